@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from accordant.management.base import DatabaseCommand
+from accordant.server import listen, names_for, serve
+from accordant.supervisor import supervised_workers
+
+
+class Command(DatabaseCommand):
+    help = "Run the web application, with a worker unless REDIS_URL is set."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000")
+        parser.add_argument(
+            "--host",
+            default="127.0.0.1",
+            metavar="ADDRESS",
+            help="where to listen; the default, 127.0.0.1, admits this computer only",
+        )
+        parser.add_argument("--demo", action="store_true", help="add a demo project, if it is not there yet")
+
+    def handle(self, *, host: str, port: int, demo: bool, **options: Any) -> None:
+        with listen(host, port) as listener, supervised_workers(0 if settings.REDIS_URL else 1):
+            if demo:
+                from accordant.demo import create_demo
+
+                create_demo()
+            names = names_for(host)
+            address = f"http://{names[0]}:{listener.getsockname()[1]}/"
+            self.stdout.write(f"Accordant is at {address} (Ctrl-C stops it)")
+            self.stdout.flush()
+            serve(listener, names)

@@ -1,0 +1,59 @@
+"""The web server behind `accordant serve`."""
+
+import errno
+import ipaddress
+import socket
+
+import waitress
+from django.conf import settings
+
+from common.errors import Refusal
+
+THREADS = 8
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise Refusal(f"--port must be between 0 and 65535, not {port}.")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Refusal(
+                f"Port {port} is taken, perhaps by another Accordant. Stop that, or choose another with --port."
+            ) from error
+        raise Refusal(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
+
+
+def names_for(host: str) -> list[str]:
+    """What a browser may call a server that listens on `host`; the first is the one to show.
+
+    Never "*": any web page could then reach the server by pointing its own name at this address.
+    """
+    if not _is_every_interface(host):
+        return [f"[{host}]" if ":" in host else host]
+    name = socket.gethostname()
+    return ["localhost", name, f"{name}.local", *_addresses_of(name)]
+
+
+def serve(listener: socket.socket, names: list[str]) -> None:
+    from accordant.wsgi import application
+
+    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *names]
+    waitress.serve(
+        application, sockets=[listener], threads=THREADS, ident="Accordant", asyncore_use_poll=True
+    )
+
+
+def _is_every_interface(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_unspecified
+    except ValueError:
+        return not host
+
+
+def _addresses_of(name: str) -> list[str]:
+    try:
+        return socket.gethostbyname_ex(name)[2]
+    except OSError:
+        return []

@@ -1,0 +1,139 @@
+"""Settings, all from the environment. docs/operations.md lists the variables."""
+
+from pathlib import Path
+
+import environ
+import platformdirs
+from django.utils.functional import lazy
+
+from accordant import __version__
+from accordant.home import stored_secret_key
+
+env = environ.Env()
+
+ACCORDANT_HOME = Path(env.str("ACCORDANT_HOME", "") or platformdirs.user_data_dir("accordant")).absolute()
+REDIS_URL = env.str("REDIS_URL", "")
+# Seconds without a heartbeat after which a worker is taken for dead.
+WORKER_TIMEOUT = env.float("ACCORDANT_WORKER_TIMEOUT", 30)
+
+# A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
+PACKAGE_DIR = Path(__file__).resolve().parent
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+
+# Lazy, so that the commands that need no database write nothing to disk.
+SECRET_KEY = env.str("ACCORDANT_SECRET_KEY", "") or lazy(stored_secret_key, str)(ACCORDANT_HOME)
+DEBUG = env.bool("ACCORDANT_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ACCORDANT_HOSTS", default=[])]
+
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": {**env.db("DATABASE_URL"), "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": ACCORDANT_HOME / "accordant.sqlite3",
+            "CONN_MAX_AGE": 600,
+            "OPTIONS": {
+                # A deferred transaction that starts to write fails at once instead of waiting its turn.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "accordant",
+    "exchange",
+    "agreement",
+    "annotation",
+    "guidelines",
+    "projects",
+    "jobs",
+    "common",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "common.middleware.PageMiddleware",
+]
+
+ROOT_URLCONF = "accordant.urls"
+WSGI_APPLICATION = "accordant.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "common.filters",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+# File names carry no hash, so a browser must ask whether its copy survived an upgrade.
+WHITENOISE_MAX_AGE = 0
+
+AUTH_USER_MODEL = "projects.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign-in"
+
+TIME_ZONE = env.str("ACCORDANT_TIME_ZONE", "UTC")
+USE_I18N = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["common.api.SessionAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "common.api.error_response",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {"TITLE": "Accordant", "VERSION": __version__}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,74 @@
+"""Claims a job, runs its handler, and records how that ended."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import F
+from django.db.models.functions import Now
+
+from common.errors import Refusal
+from jobs.models import Job, JobStatus
+from jobs.recovery import beat_interval, requeue_or_fail
+from jobs.registry import handler_for
+from jobs.run import ClaimLost, OnProgress, Run
+
+logger = logging.getLogger(__name__)
+
+UNEXPECTED = "Something unexpected went wrong, and nothing was changed. The server's log has the details."
+
+
+def claim(job_id: int, on_progress: OnProgress | None = None) -> Run | None:
+    """Start an attempt, unless the job is no longer queued. This is what makes a second delivery harmless."""
+    token = uuid.uuid4()
+    claimed = Job.objects.filter(pk=job_id, status=JobStatus.QUEUED).update(
+        status=JobStatus.RUNNING, claim=token, attempts=F("attempts") + 1, heartbeat_at=Now()
+    )
+    return Run(Job.objects.get(pk=job_id), token, on_progress) if claimed else None
+
+
+def execute(run: Run) -> None:
+    try:
+        with _heartbeat(run):
+            handler_for(run.job.kind)(run, **run.job.arguments)
+        run.mark_done()
+    except ClaimLost:
+        pass
+    except Refusal as refusal:
+        _fail(run, str(refusal))
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("The database interrupted job %s: %s", run.job, error)
+        connection.close_if_unusable_or_obsolete()
+        requeue_or_fail(run.claimed(), f"The database could not be used: {error}")
+    except Exception:
+        logger.exception("Job %s failed", run.job)
+        _fail(run, UNEXPECTED)
+
+
+def _fail(run: Run, reason: str) -> None:
+    # A reason may quote a user's file, with characters that a database refuses.
+    storable = reason.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+    run.claimed().update(status=JobStatus.FAILED, claim=None, error=storable)
+
+
+@contextmanager
+def _heartbeat(run: Run) -> Iterator[None]:
+    ended = threading.Event()
+
+    def keep_beating() -> None:
+        while not ended.wait(beat_interval()):
+            with suppress(DatabaseError, InterfaceError):
+                run.beat()
+            connection.close_if_unusable_or_obsolete()
+        connection.close()
+
+    # Inside the caller's transaction nobody else sees the claim, and a beat could only wait for it.
+    if not connection.in_atomic_block:
+        threading.Thread(target=keep_beating, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()

@@ -1,0 +1,89 @@
+"""What the rest of Accordant does with jobs."""
+
+import sqlite3
+import time
+from contextlib import closing
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from jobs.execution import claim, execute
+from jobs.models import Job, JobStatus, Worker
+from jobs.recovery import Sweeper, beat_interval, oldest_live_heartbeat
+from jobs.run import OnProgress
+
+
+def enqueue(kind: str, /, **arguments: Any) -> Job:
+    job = Job.objects.create(kind=kind, arguments=arguments)
+    _announce(job)
+    return job
+
+
+def run_here(job: Job, on_progress: OnProgress | None = None) -> Job:
+    """Run the job in this process, or wait for the worker that has it. Returns `job`, finished.
+
+    `on_progress` gets the fraction done and a message. Ctrl-C cancels the job.
+    """
+    sweeper = Sweeper()
+    try:
+        while True:
+            if run := claim(job.pk, on_progress):
+                execute(run)
+            job.refresh_from_db()
+            if job.is_finished:
+                return job
+            if on_progress:
+                on_progress(job.progress, job.message)
+            _wait_for_turn()
+            sweeper.sweep()
+    except KeyboardInterrupt:
+        cancel(job)
+        raise
+
+
+def cancel(job: Job) -> None:
+    """Stop a job that has not finished. Whatever it has computed is dropped."""
+    unfinished = Job.objects.filter(pk=job.pk, status__in=[JobStatus.QUEUED, JobStatus.RUNNING])
+    unfinished.update(status=JobStatus.CANCELLED, claim=None)
+    job.refresh_from_db()
+
+
+def retry(job: Job) -> None:
+    """Queue a failed or cancelled job afresh. Any other job is left as it is."""
+    stopped = Job.objects.filter(pk=job.pk, status__in=[JobStatus.FAILED, JobStatus.CANCELLED])
+    if stopped.update(status=JobStatus.QUEUED, attempts=0, progress=0, message="", error=""):
+        _announce(job)
+    job.refresh_from_db()
+
+
+def workers_alive() -> bool:
+    if Worker.objects.filter(heartbeat_at__gte=oldest_live_heartbeat()).exists():
+        return True
+    return Worker.objects.exists() and _writes_are_held_up()
+
+
+def _announce(job: Job) -> None:
+    """Wake a worker through Redis. Idle workers also read the table, so a lost message only costs time."""
+    if settings.REDIS_URL:
+        from jobs.delivery import deliver_in_background  # Celery is slow to import.
+
+        transaction.on_commit(lambda: deliver_in_background(job.pk), robust=True)
+
+
+def _wait_for_turn() -> None:
+    time.sleep(beat_interval())
+    while _writes_are_held_up():
+        time.sleep(beat_interval())
+
+
+def _writes_are_held_up() -> bool:
+    """Whether SQLite's one writer is busy, as in a large import, so that no heartbeat can be stored."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return False
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0.1)) as probe:
+        try:
+            probe.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False

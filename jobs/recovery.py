@@ -1,0 +1,57 @@
+"""Notices workers that died, and gives their jobs another attempt."""
+
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Expression, QuerySet
+from django.db.models.functions import Now
+
+from jobs.models import Job, JobStatus, Worker
+
+MAX_ATTEMPTS = 3
+WORKER_DIED = (
+    f"The worker stopped during each of {MAX_ATTEMPTS} attempts. It may have run out of memory; "
+    "the server's log may say more."
+)
+
+
+def beat_interval() -> float:
+    return min(1.0, settings.WORKER_TIMEOUT / 10)
+
+
+def oldest_live_heartbeat() -> Expression:
+    # The database's clock, because workers' clocks may differ.
+    return Now() - timedelta(seconds=settings.WORKER_TIMEOUT)
+
+
+def requeue_or_fail(running: QuerySet[Job], reason: str) -> None:
+    running.filter(attempts__gte=MAX_ATTEMPTS).update(status=JobStatus.FAILED, claim=None, error=reason)
+    running.filter(attempts__lt=MAX_ATTEMPTS).update(
+        status=JobStatus.QUEUED, claim=None, progress=0, message=""
+    )
+
+
+class Sweeper:
+    """Call `sweep` once a beat.
+
+    Silence means death only if the silent could have spoken. A long write on SQLite, a database restart
+    and a sleeping laptop silence everyone, so after any gap in its own sweeps it waits a whole timeout.
+    """
+
+    def __init__(self) -> None:
+        self._last_sweep = self._watching_since = time.time()
+
+    def sweep(self) -> None:
+        # On SQLite, entering the transaction waits for the write lock just as a heartbeat does.
+        with transaction.atomic():
+            now = time.time()
+            if now - self._last_sweep > settings.WORKER_TIMEOUT / 2:
+                self._watching_since = now
+            self._last_sweep = now
+            if now - self._watching_since < settings.WORKER_TIMEOUT:
+                return
+            silent = Job.objects.filter(status=JobStatus.RUNNING, heartbeat_at__lt=oldest_live_heartbeat())
+            requeue_or_fail(silent, WORKER_DIED)
+            Worker.objects.filter(heartbeat_at__lt=oldest_live_heartbeat()).delete()

@@ -1,0 +1,31 @@
+"""Which function does which kind of job. Each app registers its own in `tasks.py`."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.utils.module_loading import autodiscover_modules
+
+from jobs.run import Run
+
+__all__ = ["Run", "handler", "handler_for"]
+
+Handler = Callable[..., None]
+H = TypeVar("H", bound=Handler)
+
+_handlers: dict[str, Handler] = {}
+
+
+def handler(kind: str) -> Callable[[H], H]:
+    """Register `function(run, **arguments)`. It may be run again, so it writes only in `run.finishing()`."""
+
+    def register(function: H) -> H:
+        _handlers[kind] = function
+        return function
+
+    return register
+
+
+def handler_for(kind: str) -> Handler:
+    # Not at start-up: the web process runs no job, and need not import what jobs compute with.
+    autodiscover_modules("tasks")
+    return _handlers[kind]

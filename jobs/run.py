@@ -1,0 +1,70 @@
+"""One attempt at a job, as its handler sees it."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from jobs.models import Job, JobStatus
+
+OnProgress = Callable[[float, str], None]
+
+SECONDS_BETWEEN_CHECKS = 0.25
+MESSAGE_LENGTH = 200
+
+
+class ClaimLost(Exception):
+    """The job was cancelled or given to another worker, so this attempt must stop."""
+
+
+class Run:
+    def __init__(self, job: Job, claim: uuid.UUID, on_progress: OnProgress | None = None) -> None:
+        self.job = job
+        self._claim = claim
+        self._on_progress = on_progress
+        self._fraction = 0.0
+        self._message = ""
+        self._next_check = 0.0
+
+    def progress(self, fraction: float, message: str = "") -> None:
+        """Say how far the work is; an empty message keeps the last one. Raises ClaimLost. Cheap to call.
+
+        The heartbeat stores it. A write from here would wait for other writers on SQLite, and inside
+        a transaction nobody would see it.
+        """
+        self._fraction = min(1.0, max(0.0, float(fraction)))
+        self._message = message[:MESSAGE_LENGTH] or self._message
+        if time.monotonic() < self._next_check:
+            return
+        self._next_check = time.monotonic() + SECONDS_BETWEEN_CHECKS
+        self._check_claim()
+        if self._on_progress:
+            self._on_progress(self._fraction, self._message)
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """Commit the writes in the block and the job's completion together, or neither."""
+        with transaction.atomic():
+            self._check_claim()
+            yield
+            # Last, so that on PostgreSQL the row stays free for the heartbeat and for cancelling.
+            if not self.mark_done():
+                raise ClaimLost
+
+    def beat(self) -> None:
+        self.claimed().update(heartbeat_at=Now(), progress=self._fraction, message=self._message)
+
+    def mark_done(self) -> bool:
+        return bool(self.claimed().update(status=JobStatus.DONE, claim=None, progress=1, message=""))
+
+    def claimed(self) -> QuerySet[Job]:
+        """The job's row while this attempt holds it; every change goes through here."""
+        return Job.objects.filter(pk=self.job.pk, claim=self._claim)
+
+    def _check_claim(self) -> None:
+        if not self.claimed().exists():
+            raise ClaimLost

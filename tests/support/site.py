@@ -1,0 +1,98 @@
+"""An installation of Accordant in a temporary home, driven through its real command."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import requests
+
+from tests.support.servers import free_port, wait_until
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+class Process:
+    """A command that keeps running: `serve` or `worker`."""
+
+    def __init__(self, site, arguments):
+        self.site, self.arguments = site, arguments
+        self.log = site.folder / f"{arguments[0]}-{len(site.processes)}.log"
+        self.start()
+
+    def start(self):
+        with self.log.open("w") as output:
+            self.popen = subprocess.Popen(
+                [*self.site.command, *self.arguments], stdout=output, stderr=output, **self.site.surroundings
+            )
+        wait_until(lambda: "Ctrl-C stops it" in self.output() or self.popen.poll() is not None)
+        assert self.popen.poll() is None, self.output()
+
+    def output(self):
+        return self.log.read_text()
+
+    def children(self):
+        return list(filter(is_running, psutil.Process(self.popen.pid).children()))
+
+    def stop(self):
+        self.popen.terminate()
+        return self.popen.wait(30)
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+
+class Site:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [sys.executable, str(CHECKOUT / "manage.py")]
+        self.env = {"ACCORDANT_HOME": str(self.home), "DJANGO_SETTINGS_MODULE": "accordant.settings"}
+        self.processes = []
+
+    @property
+    def surroundings(self):
+        return {"cwd": self.folder, "env": {**os.environ, **self.env}}
+
+    def run(self, *arguments, check=True):
+        command = [*self.command, *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=300, **self.surroundings)
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    def evaluate(self, statements):
+        """Run Python with the site's models at hand, and return what it assigns to `result`."""
+        script = f"import json\nresult = None\n{statements}\nprint(json.dumps(result))"
+        return json.loads(self.run("shell", "--verbosity=0", "--command", script).stdout)
+
+    def serve(self, *options):
+        return self._start("serve", "--port", str(self.port), *options)
+
+    def worker(self, *options):
+        return self._start("worker", *options)
+
+    def get(self, path, **options):
+        with requests.Session() as session:
+            session.trust_env = False  # No proxy.
+            return session.get(self.url + path, timeout=60, **options)
+
+    def close(self):
+        for process in self.processes:
+            process.stop()
+            print(process.output())  # Shown when the test has failed.
+
+    def _start(self, *arguments):
+        self.processes.append(Process(self, arguments))
+        return self.processes[-1]
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
