@@ -1,0 +1,127 @@
+"""What the measures are given: documents with their submissions, questions and settings."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import NamedTuple
+
+MAX_SAMPLES = 10_000
+MAX_WEIGHT = 1_000_000
+
+
+class Span(NamedTuple):
+    """A stretch of text and its category. The end is exclusive."""
+
+    start: float
+    end: float
+    category: str
+    attributes: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One annotator's finished work on one document. Having no spans means "found nothing"."""
+
+    annotator: str
+    spans: Sequence[Span] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text and its submissions. Give `length` in place of a text that you do not have."""
+
+    id: str
+    text: str
+    submissions: Sequence[Submission]
+    length: float | None = None
+
+    @property
+    def extent(self) -> float:
+        """The stated length, or else the text's, or else the end of the last span."""
+        if self.length is not None:
+            return self.length
+        return len(self.text) or max((span[1] for s in self.submissions for span in s.spans), default=0)
+
+    def check(self) -> None:
+        """Raise ValueError unless the document can be measured."""
+        extent = self.extent
+        if not 0 <= extent < math.inf:
+            raise ValueError(f"Document {self.id!r} has the length {extent}. Give a number of 0 or more.")
+        seen = set()
+        for submission in self.submissions:
+            if submission.annotator in seen:
+                raise ValueError(
+                    f"Document {self.id!r} has two submissions by {submission.annotator!r}. Keep one of them."
+                )
+            seen.add(submission.annotator)
+            for span in submission.spans:
+                if not 0 <= span[0] < span[1] <= extent:
+                    raise ValueError(
+                        f"In document {self.id!r}, {submission.annotator!r} has a span from {span[0]} to "
+                        f"{span[1]}. A span must end after it starts and lie between 0 and {extent}."
+                    )
+
+
+@dataclass(frozen=True)
+class Question:
+    """A single choice about a whole document."""
+
+    name: str
+    labels: Sequence[str]
+    ordered: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The parameters of gamma.
+
+    `alpha` weighs position and `beta` category. `distances` gives pairs of categories, in either order, a
+    distance other than 1. Without `samples`, chance samples are drawn until the expected disorder is
+    known to within 2%.
+    """
+
+    alpha: float = 1.0
+    beta: float = 1.0
+    distances: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    samples: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, weight in ("alpha", self.alpha), ("beta", self.beta):
+            if not _between(weight, 0, MAX_WEIGHT):
+                raise ValueError(f"{name} must be a number from 0 to {MAX_WEIGHT:,}, not {weight!r}.")
+        if self.alpha == self.beta == 0:
+            raise ValueError("alpha and beta cannot both be 0: neither position nor category would count.")
+        if self.samples is not None and not (_whole(self.samples) and 1 <= self.samples <= MAX_SAMPLES):
+            raise ValueError(
+                f"samples must be a whole number from 1 to {MAX_SAMPLES:,}, not {self.samples!r}."
+            )
+        if not _whole(self.seed):
+            raise ValueError(f"seed must be a whole number, not {self.seed!r}.")
+        object.__setattr__(self, "distances", dict(self.distances))
+        for pair, distance in self.distances.items():
+            if not (isinstance(pair, tuple) and len(pair) == 2):
+                raise ValueError(f"A distance belongs to a pair of categories, not to {pair!r}.")
+            self._check_distance(*pair, distance)
+
+    def _check_distance(self, one: str, other: str, distance: float) -> None:
+        subject = f"The distance between {one!r} and {other!r}"
+        if not _between(distance, 0, 1):
+            raise ValueError(f"{subject} must be a number from 0 to 1, not {distance!r}.")
+        if one == other and distance != 0:
+            raise ValueError(f"The distance from {one!r} to itself must be 0, not {distance!r}.")
+        if (reverse := self.distances.get((other, one), distance)) != distance:
+            raise ValueError(f"{subject} is given as both {distance} and {reverse}. Make them the same.")
+
+
+def _between(value: object, low: float, high: float) -> bool:
+    return isinstance(value, Real) and low <= float(value) <= high
+
+
+def _whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+DEFAULTS = Settings()

@@ -1,0 +1,45 @@
+"""The form in which every measure is reported, and the reasons why one can be undefined."""
+
+from typing import Any
+
+Result = dict[str, Any]
+
+TOO_FEW_SUBMISSIONS = "There is nothing to compare until two annotators have submitted the same document."
+TOO_FEW_ANSWERS = "There is nothing to compare until two annotators have answered for the same document."
+NO_QUESTION = "There is no question about whole documents, so there are no labels to compare."
+NO_SPANS = "Nobody marked a span, so there are no spans to compare."
+UNCOMPARED_CATEGORY = "This category was used only in documents that one annotator alone has submitted."
+NO_TEXT = "There is no text to divide into tokens."
+NO_MARKED_TOKENS = "No span covers a word or a punctuation mark, so there are no marked tokens to compare."
+ONE_LABEL = "Everyone always gave the same label, so agreement cannot be told apart from chance."
+ONE_RATING = (
+    "Everyone marked all of these tokens in one and the same way, so agreement cannot be told apart "
+    "from chance."
+)
+WHOLE_TEXT = (
+    "Every span covers its whole text, so there are no positions for gamma to compare. "
+    "Read Fleiss' kappa instead."
+)
+NO_CHANCE_DISORDER = (
+    "Spans placed at random would agree perfectly too, so agreement cannot be told apart from chance."
+)
+EMPTY_SAMPLES = "None of the chance samples happened to contain a span. Draw more samples."
+
+
+def result(
+    value: float | None = None,
+    *,
+    observed: float | None = None,
+    expected: float | None = None,
+    exact: bool = True,
+    reason: str | None = None,
+) -> Result:
+    """A measure has either a value or a reason."""
+    return {
+        "value": value,
+        "interval": None,
+        "observed": observed,
+        "expected": expected,
+        "exact": exact,
+        "reason": reason,
+    }

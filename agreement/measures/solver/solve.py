@@ -1,0 +1,77 @@
+"""Takes each component to the cheapest method that solves it: the sweep, matching, or linear programming."""
+
+import numpy as np
+
+from .bounds import counting_bound, pairwise_bound
+from .candidates import list_groups
+from .graph import group_costs, link
+from .problems import BUDGET, TOLERANCE, Budget, Dissimilarity, Graph, Problems, Solution, batches
+from .search import search
+from .sweep import sweep
+
+_PAIRS_AT_ONCE = 4_000_000
+_GROUPS_AT_ONCE = 1_000_000
+
+
+def solve(problems: Problems, dissimilarity: Dissimilarity, budget: Budget = BUDGET) -> Solution:
+    """The best alignment of each of one or more problems, whose results do not depend on one another."""
+    sizes = np.diff(problems.offsets)
+    parts = []
+    for part in batches(np.minimum(sizes * sizes, budget.pairs) + sizes, _PAIRS_AT_ONCE):
+        solved = _solve_batch(problems.part(part), dissimilarity, budget)
+        parts.append(solved._replace(leader=solved.leader + problems.offsets[part.start]))
+    return Solution(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def _solve_batch(problems: Problems, dissimilarity: Dissimilarity, budget: Budget) -> Solution:
+    graph, origin, components, incomplete = link(problems, dissimilarity, budget)
+    count, sizes = len(problems.annotators), np.diff(problems.offsets)
+    problem_of_span = np.repeat(np.arange(count), sizes)
+    problem_of = problem_of_span[components[:-1]]
+    leader = np.arange(len(origin))
+    allowed = np.diff(components) * budget.sweep_steps_per_span
+    left = _sweep_all(graph, components, allowed, leader)
+    effort = 1.0 + sizes + np.bincount(problem_of, (allowed - left) // 200, count)
+    gap = np.zeros(count)
+    for component in np.flatnonzero(left < 0):
+        low, high, problem = components[component], components[component + 1], problem_of[component]
+        own, unproven, spent = _solve_wide(graph.part(low, high), budget, prove=not incomplete[problem])
+        leader[low:high] = own + low
+        gap[problem] += unproven
+        effort[problem] += spent
+    costs = group_costs(graph, leader)
+    cost = np.bincount(problem_of_span, costs, count).astype(float)
+    for problem in np.flatnonzero(incomplete):
+        owner = problems.owner[problems.offsets[problem] : problems.offsets[problem + 1]]
+        gap[problem] = cost[problem] - counting_bound(owner, problems.annotators[problem])
+    leaders, disorders = np.empty_like(leader), np.empty_like(costs)
+    leaders[origin], disorders[origin] = origin[leader], costs
+    return Solution(leaders, disorders, cost, np.where(gap > TOLERANCE, cost - gap, cost), effort)
+
+
+def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader: np.ndarray) -> np.ndarray:
+    """Solve what the sweep can. Returns the steps left to each component, negative where it is unsolved."""
+    left, done = allowed.copy(), 0
+    while done < len(allowed):
+        groups, steps = list_groups(graph, components[done:], allowed[done:], room=_GROUPS_AT_ONCE)
+        sweep(components[done:], groups, steps, leader)
+        left[done : done + len(steps)] = steps
+        done += len(steps)
+    return left
+
+
+def _solve_wide(graph: Graph, budget: Budget, *, prove: bool) -> tuple[np.ndarray, float, int]:
+    """Each span's leader, by how much the alignment may exceed the optimum, and the effort spent."""
+    owners = graph.owner.max() + 1
+    priced = prove and 2 < owners <= budget.priced_annotators
+    bound = max(0.0, pairwise_bound(graph))
+    leader, steps = search(graph, 0 if priced else budget.search_steps, bound + TOLERANCE)
+    cost, effort = float(group_costs(graph, leader).sum()), 500 + steps // 150
+    if priced and cost - bound > TOLERANCE:
+        from .relaxation import Relaxation
+
+        relaxation = Relaxation(graph, leader, bound, budget)
+        relaxation.solve()
+        leader, cost, bound = relaxation.leader, relaxation.cost, relaxation.bound
+        effort += relaxation.effort
+    return leader, cost - bound if cost - bound > TOLERANCE else 0.0, effort

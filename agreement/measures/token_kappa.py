@@ -1,0 +1,108 @@
+"""Fleiss' kappa on tokens: a token's rating is the set of categories whose spans touch it.
+
+The work follows the spans' edges and never visits the tokens one by one.
+"""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from math import fsum
+from typing import TypedDict
+
+from . import results
+from .inputs import Document, Span
+from .kappa import Tally, add_up, kappa
+from .results import Result, result
+from .tokens import tokenize
+
+UNMARKED = "[]"
+Run = tuple[int, int]  # a first token and the one after the last
+
+
+class TokenTallies(TypedDict):
+    """The tallies cover only tokens that someone marked; everyone agrees on the others."""
+
+    tokens: int
+    marked: Tally
+    categories: dict[str, Tally]
+
+
+def tally_tokens(document: Document) -> TokenTallies:
+    tokens = tokenize(document.text)
+    starts, ends = [token[0] for token in tokens], [token[1] for token in tokens]
+    by_rating: dict[str, list[Run]] = defaultdict(list)
+    by_category: dict[str, list[Run]] = defaultdict(list)
+    for submission in document.submissions:
+        for run, categories in _rated_runs(submission.spans, starts, ends):
+            by_rating[_rating(categories)].append(run)
+            for category in categories:
+                by_category[category].append(run)
+    raters = len(document.submissions)
+    return TokenTallies(
+        tokens=len(tokens),
+        marked=_tally(by_rating, raters),
+        categories={name: _tally({"marked": runs}, raters) for name, runs in by_category.items()},
+    )
+
+
+def token_kappa(tallies: Iterable[Tally], tokens: int | None = None) -> Result:
+    """Kappa over the marked tokens or, given the number of all `tokens`, over the unmarked ones too."""
+    tally = add_up(tallies)
+    if not tally["items"]:
+        return result(reason=results.NO_MARKED_TOKENS)
+    if tokens is not None:
+        tally["shares"][UNMARKED] = fsum([tally["shares"][UNMARKED], tokens - tally["items"]])
+        tally["items"] = tokens
+    return kappa(tally, uniform=results.ONE_RATING)
+
+
+@lru_cache(maxsize=4096)
+def _rating(categories: frozenset[str]) -> str:
+    return json.dumps(sorted(categories))
+
+
+def _rated_runs(
+    spans: Sequence[Span], starts: list[int], ends: list[int]
+) -> Iterator[tuple[Run, frozenset[str]]]:
+    """One annotator's marked tokens, in runs that have the same categories throughout."""
+    edges = []
+    for span in spans:
+        first, stop = bisect_right(ends, span[0]), bisect_left(starts, span[1])
+        if first < stop:
+            edges += [(first, 1, span[2]), (stop, -1, span[2])]
+    depths: dict[str, int] = {}
+    previous = 0
+    for token, step, category in sorted(edges):
+        if depths and token > previous:
+            yield (previous, token), frozenset(depths)
+        previous = token
+        if depth := depths.pop(category, 0) + step:
+            depths[category] = depth
+
+
+def _tally(by_rating: Mapping[str, list[Run]], raters: int) -> Tally:
+    marked, votes, squares = _coverage([run for runs in by_rating.values() for run in runs])
+    shares = {UNMARKED: (marked * raters - votes) / raters}
+    # Ordered pairs of raters who differ: one marked the token and one did not, or both did, differently.
+    differing = 2 * (raters * votes - squares) + squares
+    for rating, runs in by_rating.items():
+        _, own_votes, own_squares = _coverage(runs) if len(by_rating) > 1 else (marked, votes, squares)
+        shares[rating] = own_votes / raters
+        differing -= own_squares
+    return Tally(items=marked, disagreement=differing / (raters * (raters - 1)), shares=shares)
+
+
+def _coverage(runs: list[Run]) -> tuple[int, int, int]:
+    """With d the number of runs on a token: how many tokens have d > 0, the sum of d, and the sum of d²."""
+    covered = total = squares = depth = previous = 0
+    for token, step in sorted([(run[0], 1) for run in runs] + [(run[1], -1) for run in runs]):
+        if depth:
+            width = token - previous
+            covered += width
+            total += width * depth
+            squares += width * depth * depth
+        depth += step
+        previous = token
+    return covered, total, squares

@@ -1,0 +1,23 @@
+"""Divides text into tokens, without a dictionary or a language setting."""
+
+import regex
+
+# Scripts that put no space between words. The two escapes are the kana length marks, of no one script.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70]"
+_LETTER = rf"[[\p{{L}}\p{{N}}_]--{_UNSPACED}]"
+# Combining marks, the joiners of Persian and Indic spelling, and the soft hyphen.
+_ATTACHED = r"[\p{M}\u200c\u200d\u00ad]"
+_BLANK = r"[\s\p{Cc}\p{Cf}]"
+_TOKEN = regex.compile(rf"[A-Za-z]++(?![^ ])|{_LETTER}[{_LETTER}{_ATTACHED}]*|(?!{_BLANK})\X", regex.VERSION1)
+
+
+def tokenize(text: str) -> list[tuple[int, int]]:
+    """The start and end of each token, in code points.
+
+    A token is a run of letters and digits with their combining marks, or else one visible character as a
+    reader sees it: a punctuation mark, a whole emoji, a character of a script written without spaces.
+
+    >>> tokenize("Ada, 你好")
+    [(0, 3), (3, 4), (5, 6), (6, 7)]
+    """
+    return [match.span() for match in _TOKEN.finditer(text)]

@@ -1,0 +1,107 @@
+"""Turns submissions into the solver's arrays, in an order that owes nothing to names or to input order."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .inputs import Settings, Span
+from .solver.problems import Dissimilarity, Problems
+
+Unit = tuple[float, float, int]  # start, end and the category's number
+
+
+class Packed(NamedTuple):
+    problems: Problems
+    dissimilarity: Dissimilarity
+    origins: list[tuple[int, int]]  # for each packed span, its submission's index and its own index there
+
+
+def pack(documents: Iterable[Sequence[Sequence[Span]]], settings: Settings) -> Packed:
+    """One problem for each document, given as its annotators' spans. Identical spans count once."""
+    numbers: dict[str, int] = {}
+    table = _distance_table(settings, numbers)
+    rows: list[tuple[float, float, int, int]] = []
+    origins, offsets, annotators = [], [0], []
+    for submissions in documents:
+        distinct: list[dict[Unit, int]] = [{} for _ in submissions]
+        for units, spans in zip(distinct, submissions, strict=True):
+            for index, span in enumerate(spans):
+                units.setdefault((span[0], span[1], numbers.setdefault(span[2], len(numbers))), index)
+        for owner, (submission, ordered) in enumerate(_canonical(distinct, table)):
+            for unit in ordered:
+                rows.append((*unit, owner))
+                origins.append((submission, distinct[submission][unit]))
+        offsets.append(len(rows))
+        annotators.append(len(submissions))
+    start, end, category, owners = np.array(rows, float).reshape(-1, 4).T.copy()
+    problems = Problems(
+        np.array(offsets, np.int64),
+        np.array(annotators, np.int64),
+        start,
+        end,
+        category.astype(np.int64),
+        owners.astype(np.int64),
+    )
+    return Packed(problems, Dissimilarity(float(settings.alpha), float(settings.beta), table), origins)
+
+
+def _distance_table(settings: Settings, numbers: dict[str, int]) -> np.ndarray:
+    """Numbers the categories that have a distance of their own, and tabulates those alone."""
+    pairs = {pair: value for pair, value in settings.distances.items() if value != 1 and pair[0] != pair[1]}
+    numbers.update((name, number) for number, name in enumerate(sorted({n for pair in pairs for n in pair})))
+    table = 1 - np.eye(len(numbers))
+    for (one, other), distance in pairs.items():
+        table[numbers[one], numbers[other]] = table[numbers[other], numbers[one]] = distance
+    return table
+
+
+def _canonical(submissions: list[dict[Unit, int]], table: np.ndarray) -> list[tuple[int, list[Unit]]]:
+    """Each submission's index and units, both sorted by position and then by how the categories are used."""
+    ordered = [sorted(units) for units in submissions]
+    places = [[unit[:2] for unit in units] for units in ordered]
+    order = sorted(range(len(ordered)), key=places.__getitem__)
+    stacked = any(len(set(own)) < len(own) for own in places)
+    alike = any(
+        places[a] == places[b] and ordered[a] != ordered[b] for a, b in zip(order, order[1:], strict=False)
+    )
+    if stacked or alike:
+        rank = _rank_categories(ordered, table)
+        ordered = [sorted(units, key=lambda unit: (*unit[:2], rank[unit[2]])) for units in ordered]
+        order.sort(key=lambda a: (places[a], [rank[unit[2]] for unit in ordered[a]]))
+    return [(index, ordered[index]) for index in order]
+
+
+def _rank_categories(submissions: list[list[Unit]], table: np.ndarray) -> dict[int, int]:
+    """Tells categories apart by where they are used, by whom, and how far they are from the others."""
+    rank = {unit[2]: 0 for units in submissions for unit in units}
+    tabled = [category for category in rank if category < len(table)]
+    # Rounds are capped so that thousands of interchangeable categories cannot take quadratic time.
+    for _ in range(32):
+        who = _ranks({a: sorted((s, e, rank[c]) for s, e, c in units) for a, units in enumerate(submissions)})
+        uses, near = defaultdict(list), defaultdict(list)
+        for annotator, units in enumerate(submissions):
+            for start, end, category in units:
+                uses[category].append((start, end, who[annotator]))
+        for one in tabled:
+            near[one] = sorted((table[one, c], rank[c]) for c in tabled if c != one and table[one, c] < 1)
+        before = max(rank.values())
+        rank = _ranks({c: (rank[c], sorted(uses[c]), near[c]) for c in rank})
+        if max(rank.values()) == len(rank) - 1:
+            return rank
+        if max(rank.values()) == before:
+            # What is still tied is interchangeable, so any one of the first tie may be put ahead.
+            by_rank = sorted(rank, key=rank.__getitem__)
+            chosen = next(c for place, c in enumerate(by_rank) if rank[c] != place)
+            rank = _ranks({c: (rank[c], c != chosen) for c in rank})
+    return {category: place for place, category in enumerate(sorted(rank, key=rank.__getitem__))}
+
+
+def _ranks(keys: dict[int, Any]) -> dict[int, int]:
+    """Ranks from 0 without gaps; equal keys share one."""
+    ranks, rank, previous = {}, -1, None
+    for item in sorted(keys, key=keys.__getitem__):
+        rank += keys[item] != previous
+        ranks[item], previous = rank, keys[item]
+    return ranks
