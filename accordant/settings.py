@@ -4,6 +4,7 @@ from pathlib import Path
 
 import environ
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
 from accordant import __version__
@@ -13,6 +14,8 @@ env = environ.Env()
 
 ACCORDANT_HOME = Path(env.str("ACCORDANT_HOME", "") or platformdirs.user_data_dir("accordant")).absolute()
 REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
+    raise ImproperlyConfigured("REDIS_URL must look like redis://HOST:6379/0.")
 # Seconds without a heartbeat after which a worker is taken for dead.
 WORKER_TIMEOUT = env.float("ACCORDANT_WORKER_TIMEOUT", 30)
 
@@ -25,8 +28,11 @@ SECRET_KEY = env.str("ACCORDANT_SECRET_KEY", "") or lazy(stored_secret_key, str)
 DEBUG = env.bool("ACCORDANT_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ACCORDANT_HOSTS", default=[])]
 
-if env.str("DATABASE_URL", ""):
+if database_url := env.str("DATABASE_URL", ""):
+    if not database_url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME.")
     DATABASES = {"default": {**env.db("DATABASE_URL"), "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 else:
     DATABASES = {
         "default": {

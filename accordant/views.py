@@ -1,0 +1,37 @@
+"""The pages that draw on every app."""
+
+from typing import cast
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from agreement.queries import history
+from annotation.models import Assignment
+from annotation.queries import progress
+from guidelines.queries import latest_version
+from projects.access import access_project
+from projects.models import User
+
+
+def overview(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id)
+    project = member.project
+    rounds = list(project.rounds.select_related("version").reverse())
+    context = {"member": member, "rounds": rounds, "mine": progress(member.assignments.all(), by="round")}
+    if member.is_lead:
+        context |= {
+            "counts": progress(Assignment.objects.filter(round__in=rounds), by="round"),
+            "history": history(project),
+            "has_documents": project.documents.exists(),
+            "has_team": project.members.count() > 1,
+            "latest_version": latest_version(project),
+        }
+    return render(request, "projects/overview.html", context)
+
+
+@require_POST
+def add_demo(request: HttpRequest) -> HttpResponse:
+    from accordant.demo import create_demo
+
+    return redirect(create_demo(cast(User, request.user)))

@@ -1,0 +1,40 @@
+"""Who may reach a round or an assignment, and whose work they may see."""
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from annotation.models import UNFINISHED, Assignment, Round, Status
+from projects.access import Visitor, access_project
+from projects.models import Member
+
+
+def access_round(user: Visitor, round_id: int, *, lead: bool = False) -> tuple[Round, Member]:
+    round_ = get_object_or_404(Round.objects.select_related("version", "project"), pk=round_id)
+    return round_, access_project(user, round_.project_id, lead=lead)
+
+
+def access_own_assignment(user: Visitor, assignment_id: int) -> tuple[Assignment, Member]:
+    """Work in progress is its annotator's alone; not even a lead opens it."""
+    assignment = get_object_or_404(Assignment.objects.select_related("round__version"), pk=assignment_id)
+    member = access_project(user, assignment.round.project_id)
+    if assignment.annotator_id != member.pk:
+        raise Http404("That is not your assignment.")
+    return assignment, member
+
+
+def blind_documents(member: Member) -> QuerySet[Assignment, int]:
+    """Ids of the documents that the member has yet to finish, in any round.
+
+    Nothing that others said about these may reach the member, whatever their role.
+    """
+    unfinished = Assignment.objects.filter(annotator=member, status__in=UNFINISHED)
+    return unfinished.values_list("document", flat=True)
+
+
+def visible_submissions(member: Member) -> QuerySet[Assignment]:
+    others = ~Q(document__in=blind_documents(member))
+    if not member.is_lead:
+        others &= Q(round__discussion_opened_at__isnull=False)
+    submitted = Assignment.objects.filter(round__project=member.project_id, status=Status.SUBMITTED)
+    return submitted.filter(Q(annotator=member) | others)

@@ -1,0 +1,57 @@
+from collections.abc import Sequence
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotation.models import Assignment, Round
+from annotation.sharing import teams
+from common.errors import Conflict, Refusal
+from guidelines.models import GuidelineVersion
+from projects.actions.projects import lock_project
+from projects.models import Member
+
+MOST_ASSIGNMENTS = 1_000_000
+
+
+@transaction.atomic
+def open_round(
+    version: GuidelineVersion,
+    *,
+    name: str,
+    document_ids: Sequence[int],
+    annotators: Sequence[Member],
+    annotators_per_document: int | None = None,
+) -> Round:
+    """Assign each document to all the annotators, or to so many of them, shared out evenly."""
+    size = annotators_per_document or len(annotators)
+    if version.published_at is None:
+        raise Refusal("A round needs a published guideline version. Publish the draft first.")
+    if not document_ids:
+        raise Refusal("That choice leaves no documents. Choose others, or add documents first.")
+    if not 1 <= size <= len(annotators):
+        raise Refusal(f"Each document is to have {size or 1} annotators, but {len(annotators)} are chosen.")
+    if size * len(document_ids) > MOST_ASSIGNMENTS:
+        raise Refusal(f"A round holds at most {MOST_ASSIGNMENTS:,} assignments. Split it in several.")
+    lock_project(version.project_id)
+    if Round.objects.filter(project=version.project_id, name=name).exists():
+        raise Conflict(f"There is already a round called “{name}”. Choose another name.")
+    round_ = Round.objects.create(project_id=version.project_id, version=version, name=name)
+    assignments = (
+        Assignment(round=round_, document_id=document_id, annotator=annotator)
+        for document_id, team in zip(document_ids, teams(annotators, size), strict=False)
+        for annotator in team
+    )
+    while batch := list(islice(assignments, 5000)):
+        Assignment.objects.bulk_create(batch)
+    return round_
+
+
+def open_discussion(round_: Round) -> None:
+    """From now on annotators see each other's work, and the blind submissions are fixed."""
+    Round.objects.filter(pk=round_.pk, discussion_opened_at=None).update(discussion_opened_at=timezone.now())
+
+
+def note_changed_submissions(round_id: int) -> None:
+    Round.objects.filter(pk=round_id).update(revision=F("revision") + 1)

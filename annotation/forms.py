@@ -1,0 +1,68 @@
+from typing import Any, cast
+
+from django import forms
+
+from annotation.queries import sample_ids, unassigned_documents
+from common.text import unused_name
+from guidelines.queries import published_versions
+from projects.models import NAME_LENGTH, Project
+
+MOST_TO_PICK_FROM = 500
+
+
+class RoundForm(forms.Form):
+    name = forms.CharField(max_length=NAME_LENGTH)
+    version: forms.Field = forms.ModelChoiceField(None, label="Guideline version", empty_label=None)
+    source = forms.ChoiceField(label="Documents", widget=forms.Select({"data-reveals": "picked"}))
+    picked: forms.Field = forms.ModelMultipleChoiceField(
+        None, label="Pick the documents", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    sample = forms.IntegerField(
+        label="How many of them",
+        required=False,
+        min_value=1,
+        help_text="Leave empty for all, or give a number to draw at random.",
+    )
+    annotators: forms.Field = forms.ModelMultipleChoiceField(None, widget=forms.CheckboxSelectMultiple)
+    annotators_per_document = forms.IntegerField(
+        label="Annotators for each document",
+        required=False,
+        min_value=1,
+        help_text="Leave empty for all of them. With fewer, the documents are shared out evenly. "
+        "Agreement needs at least two.",
+    )
+
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.project = project
+        rounds = list(project.rounds.all())
+        total, unassigned = project.documents.count(), unassigned_documents(project).count()
+        people = project.members.filter(user__isnull=False, removed_at=None).order_by("name")
+        self._offer("version", published_versions(project).defer("instructions", "scheme_data").reverse())
+        self._offer("annotators", people)
+        sources = [("all", f"All documents ({total:,})")]
+        if 0 < unassigned < total:
+            sources.insert(0, ("new", f"Those in no round yet ({unassigned:,})"))
+        sources += [(str(round_.pk), f"The same as in {round_}") for round_ in rounds]
+        if total <= MOST_TO_PICK_FROM:
+            sources.append(("picked", "Let me pick"))
+            self._offer("picked", project.documents.only("name", "project").order_by("id"))
+        else:
+            del self.fields["picked"]
+        cast(forms.ChoiceField, self.fields["source"]).choices = sources
+        self.initial.setdefault("name", unused_name(f"Round {len(rounds) + 1}", {r.name for r in rounds}))
+        self.initial.setdefault("annotators", [person for person in people if not person.is_lead])
+
+    def _offer(self, name: str, choices: Any) -> None:
+        cast(forms.ModelChoiceField, self.fields[name]).queryset = choices
+
+    def document_ids(self) -> list[int]:
+        documents = self.project.documents.all()
+        match self.cleaned_data["source"]:
+            case "new":
+                documents = unassigned_documents(self.project)
+            case "picked":
+                documents = self.cleaned_data["picked"]
+            case round_id if round_id != "all":
+                documents = documents.filter(assignments__round=round_id).distinct()
+        return sample_ids(documents, self.cleaned_data["sample"])

@@ -1,0 +1,120 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.work import Work, empty_work
+from guidelines.models import GuidelineVersion
+from projects.models import NAME_LENGTH, Member, Project
+
+DOCUMENT_NAME_LENGTH = 255
+
+
+class Document(models.Model):
+    """A text. It never changes, because offsets point into it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents", db_index=False)
+    name = models.CharField(max_length=DOCUMENT_NAME_LENGTH)
+    length = models.PositiveIntegerField()
+    text_hash = models.CharField(max_length=64)
+    meta = models.JSONField(default=dict)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="document_name_in_project")]
+        indexes = [models.Index(fields=["project", "id"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Round(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    version = models.ForeignKey(GuidelineVersion, models.RESTRICT, related_name="rounds")
+    name = models.CharField(max_length=NAME_LENGTH)
+    created_at = models.DateTimeField(default=timezone.now)
+    discussion_opened_at = models.DateTimeField(null=True)
+    revision = models.PositiveIntegerField(default=0, help_text="Rises whenever the submissions change.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="round_name_in_project")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("round", args=[self.pk])
+
+    @property
+    def in_discussion(self) -> bool:
+        return self.discussion_opened_at is not None
+
+
+class Status(models.TextChoices):
+    TO_DO = "to_do", "To do"
+    IN_PROGRESS = "in_progress", "In progress"
+    SUBMITTED = "submitted", "Submitted"
+    SKIPPED = "skipped", "Skipped"
+
+
+UNFINISHED = [Status.TO_DO, Status.IN_PROGRESS]
+
+
+class Assignment(models.Model):
+    """One annotator's work on one document in one round.
+
+    `submission` is the blind work that agreement is computed from; it is set exactly while the status is
+    submitted. `draft` holds work that is not submitted, or changes made once the round is in discussion.
+    """
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="assignments", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="assignments")
+    annotator = models.ForeignKey(Member, models.RESTRICT, related_name="assignments", db_index=False)
+    status = models.CharField(max_length=20, choices=Status, default=Status.TO_DO)
+    revision = models.PositiveIntegerField(default=0, help_text="The number of changes applied.")
+    submitted_at = models.DateTimeField(null=True)
+    skip_reason = models.TextField(blank=True)
+    submission = models.JSONField(null=True)
+    draft = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["round", "document", "annotator"], name="assigned_once"),
+            models.CheckConstraint(
+                condition=models.Q(status=Status.SUBMITTED, submission__isnull=False)
+                | (~models.Q(status=Status.SUBMITTED) & models.Q(submission__isnull=True)),
+                name="submission_exactly_when_submitted",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["round", "annotator", "status"]),
+            models.Index(fields=["annotator", "status", "document"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.document} for {self.annotator}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("editor", args=[self.pk])
+
+    @property
+    def work(self) -> Work:
+        """What the annotator sees in the editor."""
+        return self.draft or self.submission or empty_work()
+
+
+class Change(models.Model):
+    """One edit to an assignment, with who made it and when. The browser's `key` makes a resend harmless."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="changes", db_index=False)
+    key = models.CharField(max_length=64)
+    author = models.ForeignKey(Member, models.RESTRICT, related_name="+")
+    revision = models.PositiveIntegerField()
+    operation = models.JSONField()
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "key"], name="change_applied_once")]
+
+    def __str__(self) -> str:
+        return f"Change {self.revision} of assignment {self.assignment_id}"

@@ -1,0 +1,63 @@
+"""Reading rounds: who has done what, and which documents to choose."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Substr
+
+from annotation.models import UNFINISHED, Assignment, Document, Round, Status
+from common.errors import Refusal
+from common.text import quoted_list
+from projects.models import Project
+
+PREVIEW_LENGTH = 400
+
+
+def progress(assignments: QuerySet[Assignment], by: str) -> dict[int, dict[str, int]]:
+    """Counts of assignments by status, for each value of the field `by`."""
+    rows = assignments.values(by).annotate(
+        total=Count("*"),
+        submitted=Count("status", filter=Q(status=Status.SUBMITTED)),
+        skipped=Count("status", filter=Q(status=Status.SKIPPED)),
+        left=Count("status", filter=Q(status__in=UNFINISHED)),
+    )
+    return {row[by]: {**row, "finished": row["total"] - row["left"]} for row in rows.order_by()}
+
+
+def previews(document_ids: Iterable[int]) -> dict[int, Any]:
+    """Documents by id, with the start of the text in place of all of it."""
+    documents = Document.objects.defer("text").annotate(preview=Substr("text", 1, PREVIEW_LENGTH))
+    return documents.in_bulk(list(document_ids))
+
+
+def document_ids_of(round_: Round) -> QuerySet[Assignment, int]:
+    return round_.assignments.order_by("document").values_list("document", flat=True).distinct()
+
+
+def documents_with_assignments(round_: Round, document_ids: list[int]) -> list[tuple[Any, list[Assignment]]]:
+    assignments = round_.assignments.filter(document__in=document_ids).select_related("annotator")
+    by_document = defaultdict(list)
+    for assignment in assignments.defer("submission", "draft").order_by("annotator__name"):
+        by_document[assignment.document_id].append(assignment)
+    documents = previews(document_ids)
+    return [(documents[pk], by_document[pk]) for pk in document_ids]
+
+
+def unassigned_documents(project: Project) -> QuerySet[Document]:
+    return project.documents.exclude(Exists(Assignment.objects.filter(document=OuterRef("pk"))))
+
+
+def sample_ids(documents: QuerySet[Document], size: int | None) -> list[int]:
+    ids = list(documents.order_by("id").values_list("id", flat=True))
+    return sorted(random.sample(ids, size)) if size and size < len(ids) else ids
+
+
+def find_round(project: Project, name: str) -> Round:
+    round_ = project.rounds.filter(name=name).select_related("version").first()
+    if round_ is None:
+        names = quoted_list(project.rounds.values_list("name", flat=True))
+        raise Refusal(f"“{project}” has no round called “{name}”. Its rounds are: {names}.")
+    return round_

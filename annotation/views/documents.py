@@ -1,0 +1,50 @@
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annotation.access import access_round, blind_documents, visible_submissions
+from annotation.models import Document
+from annotation.queries import previews
+from common.pages import page_of
+from projects.access import access_project
+
+
+def documents(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, lead=True)
+    page = page_of(request, member.project.documents.order_by("id").values_list("id", flat=True))
+    found = previews(page)
+    context = {"member": member, "page": page, "documents": [found[pk] for pk in page]}
+    return render(request, "annotation/documents.html", context)
+
+
+def document(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, lead=True)
+    found = get_object_or_404(member.project.documents, pk=document_id)
+    rounds = member.project.rounds.filter(assignments__document=found).distinct()
+    return render(request, "annotation/document.html", {"member": member, "document": found, "rounds": rounds})
+
+
+def comparison(request: HttpRequest, round_id: int, document_id: int) -> HttpResponse:
+    """Everyone's submission on one document, as far as the reader may see them."""
+    round_, member = access_round(request.user, round_id)
+    assignments = round_.assignments.filter(document=document_id)
+    mine = assignments.filter(annotator=member).first()
+    if not (mine or ((member.is_lead or round_.in_discussion) and assignments.exists())):
+        raise Http404("There is no such document in your part of this round.")
+    found = Document.objects.get(pk=document_id)
+    visible = visible_submissions(member).filter(round=round_, document=found)
+    works = [(a.annotator.name, a.submission) for a in visible.select_related("annotator").order_by("id")]
+    scheme = round_.version.scheme
+    context = {
+        "member": member,
+        "round": round_,
+        "document": found,
+        "mine": mine,
+        "is_blind": blind_documents(member).filter(document=found).exists(),
+        "works": works,
+        "comparison": {
+            "text": found.text,
+            "categories": [c.model_dump(include={"id", "name", "color"}) for c in scheme.categories],
+            "lanes": [{"name": name, "spans": work["spans"]} for name, work in works if work],
+        },
+    }
+    return render(request, "annotation/comparison.html", context)

@@ -1,0 +1,65 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.access import access_round
+from annotation.actions import rounds
+from annotation.forms import RoundForm
+from annotation.queries import document_ids_of, documents_with_assignments, progress
+from common.forms import refusals_shown_on
+from common.pages import page_of
+from projects.access import access_project
+from projects.models import Member
+
+ANNOTATORS_A_PAGE = 20
+
+
+def new_round(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, lead=True)
+    form = RoundForm(member.project, request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            given = form.cleaned_data
+            round_ = rounds.open_round(
+                given["version"],
+                name=given["name"],
+                document_ids=form.document_ids(),
+                annotators=list(given["annotators"]),
+                annotators_per_document=given["annotators_per_document"],
+            )
+            return redirect(round_)
+    return render(request, "annotation/new_round.html", {"member": member, "form": form})
+
+
+def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
+    round_, member = access_round(request.user, round_id)
+    counts = progress(round_.assignments.all(), by="annotator")
+    document_ids = document_ids_of(round_)
+    if not member.is_lead and not round_.in_discussion:
+        document_ids = document_ids.filter(annotator=member)
+    page = page_of(request, document_ids)
+    context = {
+        "member": member,
+        "round": round_,
+        "mine": counts.get(member.pk),
+        "page": page,
+        "rows": documents_with_assignments(round_, list(page)),
+    }
+    if member.is_lead:
+        people = [p for p in Member.objects.filter(project=round_.project).order_by("name") if p.pk in counts]
+        context |= {
+            "counts": counts,
+            "people": Paginator(people, ANNOTATORS_A_PAGE).get_page(request.GET.get("people")),
+            "totals": {key: sum(row[key] for row in counts.values()) for key in ("total", "submitted", "left")},
+        }
+    return render(request, "annotation/round.html", context)
+
+
+@require_POST
+def open_discussion(request: HttpRequest, round_id: int) -> HttpResponse:
+    round_, _ = access_round(request.user, round_id, lead=True)
+    rounds.open_discussion(round_)
+    messages.success(request, "The round is open for discussion. Annotators can now see each other's work.")
+    return redirect(round_)

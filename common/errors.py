@@ -1,0 +1,23 @@
+from collections.abc import Iterable
+
+
+class Refusal(Exception):
+    """An action was not carried out, for a reason that the person who asked can read and act on."""
+
+    code = "invalid"
+    status = 400
+
+    def __init__(self, message: str, details: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.message = message
+        self.details = list(details)
+
+    def __str__(self) -> str:
+        return "\n".join([self.message, *(f"  {detail}" for detail in self.details)])
+
+
+class Conflict(Refusal):
+    """Something else changed the object first."""
+
+    code = "conflict"
+    status = 409

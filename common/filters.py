@@ -1,0 +1,48 @@
+"""Template filters that every page has."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import nh3
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+register = template.Library()
+
+# HTML in a guideline is shown as typed, so "<person>" can be written about.
+_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+@register.filter
+def markdown(source: str) -> SafeString:
+    return mark_safe(nh3.clean(_markdown.render(source)))
+
+
+@register.filter
+def figure(value: float | None) -> str:
+    """A measure to two decimals, with a true minus sign and no negative zero."""
+    return "–" if value is None or value == "" else f"{value:z.2f}".replace("-", "−")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None or share == "" else f"{share:.0%}"
+
+
+@register.filter
+def counted(number: int, noun: str) -> str:
+    """`3|counted:"span"` is "3 spans"; `"category,categories"` names an irregular plural."""
+    singular, _, plural = noun.partition(",")
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+@register.filter
+def at(mapping: Mapping[Any, Any], key: Any) -> Any:
+    return mapping.get(key)
+
+
+@register.filter
+def pairs(mapping: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
+    """In place of `.items`, which a user's key called "items" would shadow."""
+    return list(mapping.items())

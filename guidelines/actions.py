@@ -1,0 +1,110 @@
+"""Drafting and publishing."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from pydantic import ValidationError
+
+from common.errors import Conflict, Refusal
+from guidelines.models import GuidelineVersion
+from guidelines.queries import latest_version
+from guidelines.scheme import Scheme
+from projects.actions.projects import lock_project
+from projects.models import Member, Project
+
+
+def parse_scheme(data: Any) -> Scheme:
+    try:
+        return Scheme.model_validate(data)
+    except ValidationError as invalid:
+        problems = [_describe(error["loc"], error["msg"]) for error in invalid.errors()]
+        raise Refusal("The categories and questions need mending.", problems) from None
+
+
+def _describe(location: tuple[int | str, ...], message: str) -> str:
+    place = " ".join(str(step + 1) if isinstance(step, int) else step for step in location)
+    place = place.replace("categories ", "Category ").replace("questions ", "Question ")
+    message = message.removeprefix("Value error, ").replace("String should have at least 1 character", "is empty")
+    return f"{place}: {message}." if place else f"{message[0].upper()}{message[1:]}."
+
+
+def current_draft(project: Project) -> GuidelineVersion:
+    """The stored draft, or else an unsaved one that starts from the latest version."""
+    if draft := project.versions.filter(published_at=None).first():
+        return draft
+    latest = latest_version(project)
+    if latest is None:
+        return GuidelineVersion(project=project, number=1, scheme_data=Scheme().model_dump())
+    return GuidelineVersion(
+        project=project,
+        number=latest.number + 1,
+        instructions=latest.instructions,
+        scheme_data=latest.scheme.model_dump(),
+    )
+
+
+@transaction.atomic
+def save_draft(
+    project: Project, *, instructions: str, scheme: Scheme, change_note: str = "", base: str | None = None
+) -> GuidelineVersion:
+    """`base` is the `stamp` of the draft that the editing started from; None overwrites."""
+    draft = _locked_draft(project, base)
+    draft.instructions, draft.scheme_data, draft.change_note = instructions, scheme.model_dump(), change_note
+    draft.revision += 1
+    draft.save()
+    return draft
+
+
+@transaction.atomic
+def publish_draft(project: Project, publisher: Member | None, *, base: str | None = None) -> GuidelineVersion:
+    draft = _locked_draft(project, base)
+    if draft.pk is None:
+        raise Conflict("There is no draft to publish. Save one first.")
+    if not draft.scheme.categories and not draft.scheme.questions:
+        raise Refusal("Add a span category or a document question first, so there is something to annotate.")
+    draft.published_at, draft.published_by = timezone.now(), publisher
+    draft.save()
+    return draft
+
+
+def _locked_draft(project: Project, base: str | None) -> GuidelineVersion:
+    lock_project(project.pk)
+    draft = current_draft(project)
+    if base is not None and base != draft.stamp:
+        raise Conflict(
+            "The draft was saved or published elsewhere after you opened it. "
+            "Open it in another tab to compare; saving again here replaces it with what you see."
+        )
+    return draft
+
+
+@transaction.atomic
+def publish_past_draft(project: Project, scheme: Scheme, change_note: str) -> GuidelineVersion:
+    """Publish the latest instructions with another scheme. A draft moves up, and gains what is new."""
+    lock_project(project.pk)
+    latest = latest_version(project)
+    if draft := project.versions.filter(published_at=None).first():
+        draft.number += 1
+        draft.revision += 1
+        draft.scheme_data = _with_additions(draft.scheme, latest.scheme if latest else Scheme(), scheme)
+        draft.save()
+    return GuidelineVersion.objects.create(
+        project=project,
+        number=latest.number + 1 if latest else 1,
+        instructions=latest.instructions if latest else "",
+        scheme_data=scheme.model_dump(),
+        change_note=change_note,
+        published_at=timezone.now(),
+    )
+
+
+def _with_additions(draft: Scheme, before: Scheme, after: Scheme) -> dict[str, Any]:
+    data = draft.model_dump()
+    for kind in ("categories", "questions"):
+        known = [*getattr(draft, kind), *getattr(before, kind)]
+        taken = {part.id for part in known} | {part.name for part in known}
+        for part in getattr(after, kind):
+            if not {part.id, part.name} & taken:
+                data[kind].append(part.model_dump(exclude={"key"}))
+    return parse_scheme(data).model_dump()

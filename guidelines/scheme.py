@@ -1,0 +1,117 @@
+"""What a guideline version lets annotators say: categories, their attributes, questions and distances."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+Color = Literal[
+    "blue", "orange", "green", "pink", "purple", "yellow", "sky", "red", "teal", "brown", "olive", "grey"
+]
+COLORS: tuple[Color, ...] = get_args(Color)
+MOST_CATEGORIES = 500
+MOST_QUESTIONS = 50
+MOST_LABELS = 500
+
+# PostgreSQL cannot store NUL.
+Name = Annotated[str, StringConstraints(min_length=1, max_length=150, pattern=r"^[^\x00]*$")]
+Prose = Annotated[str, StringConstraints(max_length=20_000, pattern=r"^[^\x00]*$")]
+Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
+Key = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]?$")]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class Attribute(Part):
+    """Something more to say about a span. Its value is a choice's text, a boolean or free text."""
+
+    name: Name
+    kind: Literal["choice", "boolean", "text"] = "choice"
+    choices: list[Name] = Field(default=[], max_length=MOST_LABELS)
+    required: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.kind == "choice" and not self.choices:
+            raise ValueError(f"the attribute “{self.name}” needs something to choose from")
+        _refuse_repeats(self.choices, "choices are")
+        return self
+
+
+class Category(Part):
+    """`id` is the category's identity in every version; all else may change."""
+
+    id: Id
+    name: Name
+    definition: Prose = ""
+    key: Key = ""
+    color: Color = "blue"
+    examples: list[Prose] = []
+    counterexamples: list[Prose] = []
+    attributes: list[Attribute] = Field(default=[], max_length=50)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _refuse_repeats((attribute.name for attribute in self.attributes), "attributes are called")
+        return self
+
+
+class Question(Part):
+    """A single choice about a whole document."""
+
+    id: Id
+    name: Name
+    prompt: Prose = ""
+    labels: list[Name] = Field(max_length=MOST_LABELS)
+    ordered: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.labels:
+            raise ValueError(f"the question “{self.name}” needs labels to choose from")
+        _refuse_repeats(self.labels, "labels are")
+        return self
+
+
+class Distance(Part):
+    """How unlike two categories are. A pair that is not listed has distance 1."""
+
+    first: Id
+    second: Id
+    value: float = Field(ge=0, le=1)
+
+
+class Scheme(Part):
+    categories: list[Category] = Field(default=[], max_length=MOST_CATEGORIES)
+    questions: list[Question] = Field(default=[], max_length=MOST_QUESTIONS)
+    distances: list[Distance] = []
+    snap: Literal["words", "characters"] = "words"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _refuse_repeats((category.name for category in self.categories), "categories are called")
+        _refuse_repeats((category.id for category in self.categories), "categories have the id")
+        _refuse_repeats((c.key for c in self.categories if c.key), "categories have the key")
+        _refuse_repeats((question.name for question in self.questions), "questions are called")
+        _refuse_repeats((question.id for question in self.questions), "questions have the id")
+        ids = set(self.category_names())
+        for distance in self.distances:
+            if distance.first == distance.second or not {distance.first, distance.second} <= ids:
+                raise ValueError("a distance must be between two different categories of this version")
+        _refuse_repeats(("/".join(sorted([d.first, d.second])) for d in self.distances), "distances are for")
+        return self
+
+    def category_names(self) -> dict[str, str]:
+        return {category.id: category.name for category in self.categories}
+
+    def question_names(self) -> dict[str, str]:
+        return {question.id: question.name for question in self.questions}
+
+
+def _refuse_repeats(values: Iterable[str], what: str) -> None:
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise ValueError(f"two {what} “{value}”; change one of them")

@@ -1,0 +1,60 @@
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from common.errors import Refusal
+from common.text import digest
+from projects.actions.projects import add_member
+from projects.models import Invitation, Member, Project, User
+
+LIFETIME = timedelta(days=14)
+
+
+def invite(project: Project, role: str, *, member: Member | None = None, note: str = "") -> str:
+    """The link's token. Only its hash is kept, so it can be shown just once."""
+    if member and member.user_id:
+        raise Refusal(f"{member.name} already has an account.")
+    token = secrets.token_urlsafe(24)
+    Invitation.objects.create(
+        project=project,
+        token_hash=digest(token),
+        role=role,
+        member=member,
+        note=note,
+        expires_at=timezone.now() + LIFETIME,
+    )
+    return token
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(used_at=None, expires_at__gt=timezone.now())
+
+
+def find_invitation(token: str) -> Invitation:
+    invitation = open_invitations().filter(token_hash=digest(token)).first()
+    if invitation is None:
+        raise Refusal("This invitation has been used, withdrawn or has expired. Ask the lead for a new link.")
+    return invitation
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, user: User) -> Member:
+    """`user` may be a new, unsaved account; it is created only if the invitation still holds."""
+    if not open_invitations().filter(pk=invitation.pk).update(used_at=timezone.now()):
+        raise Refusal("This invitation has just been used. Ask the lead for a new link.")
+    user.save()
+    member = invitation.project.members.filter(user=user).first()
+    if member and (member.removed_at is None or invitation.member):
+        raise Refusal(f"You are already in this project as {member.name}. The link still works for another.")
+    if invitation.member:
+        member = Member.objects.select_for_update().get(pk=invitation.member.pk)
+        if member.user_id:
+            raise Refusal(f"Someone has already joined as {member.name}. Ask the lead for a new link.")
+    if member is None:
+        return add_member(invitation.project, user, invitation.role)
+    member.user, member.role, member.removed_at = user, invitation.role, None
+    member.save()
+    return member

@@ -1,0 +1,88 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+NAME_LENGTH = 150
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)
+
+
+class User(AbstractBaseUser):
+    """An account. What it may do in a project is decided by its Member row there."""
+
+    username = models.CharField(max_length=NAME_LENGTH, unique=True, validators=[UnicodeUsernameValidator()])
+    email = models.EmailField(blank=True)
+    is_administrator = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    USERNAME_FIELD = "username"
+    objects = UserManager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"), name="username_in_any_case", violation_error_message="That name is taken."
+            )
+        ]
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    description = models.TextField(blank=True)
+    is_simulated = models.BooleanField(default=False, help_text="Its annotations were made by a simulation.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.pk])
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    ANNOTATOR = "annotator"
+
+
+class Member(models.Model):
+    """Someone whose work a project holds. Imported annotators have no account until they are invited."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="memberships")
+    name = models.CharField(max_length=NAME_LENGTH)
+    role = models.CharField(max_length=20, choices=Role, default=Role.ANNOTATOR)
+    removed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="member_name_in_project"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_member_an_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+
+class Invitation(models.Model):
+    """A link that lets one person join, as a new member or as an imported one."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    token_hash = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=20, choices=Role)
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    note = models.CharField(max_length=NAME_LENGTH, blank=True)
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.project}"

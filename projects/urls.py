@@ -1,0 +1,19 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from projects.views import accounts, people, projects
+
+urlpatterns = [
+    path("", projects.home, name="home"),
+    path("first-account/", accounts.first_account, name="first-account"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("join/<slug:token>/", accounts.join, name="join"),
+    path("projects/new/", projects.new_project, name="new-project"),
+    path("projects/<int:project_id>/people/", people.people, name="people"),
+    path(
+        "projects/<int:project_id>/people/invitations/<int:invitation_id>/withdraw/",
+        people.withdraw_invitation,
+        name="withdraw-invitation",
+    ),
+]

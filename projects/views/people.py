@@ -1,0 +1,40 @@
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from common.forms import refusals_shown_on
+from common.pages import page_of
+from projects.access import access_project
+from projects.actions.invitations import LIFETIME, invite, open_invitations
+from projects.forms import InvitationForm
+
+
+def people(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, lead=True)
+    project, link = member.project, None
+    form = InvitationForm(request.POST or None)
+    if form.is_valid():
+        given = form.cleaned_data
+        imported = get_object_or_404(project.members, pk=given["member"]) if given["member"] else None
+        with refusals_shown_on(form):
+            token = invite(project, given["role"], member=imported, note=given["note"])
+            link, form = request.build_absolute_uri(reverse("join", args=[token])), InvitationForm()
+    everyone = project.members.order_by("-role", F("user").asc(nulls_last=True), "name")
+    context = {
+        "member": member,
+        "form": form,
+        "link": link,
+        "days": LIFETIME.days,
+        "page": page_of(request, everyone),
+        "invitations": open_invitations().filter(project=project).select_related("member").order_by("id"),
+    }
+    return render(request, "projects/people.html", context)
+
+
+@require_POST
+def withdraw_invitation(request: HttpRequest, project_id: int, invitation_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, lead=True)
+    open_invitations().filter(project=member.project, pk=invitation_id).delete()
+    return redirect("people", project_id)

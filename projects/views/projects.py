@@ -1,0 +1,22 @@
+from typing import cast
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from common.forms import refusals_shown_on
+from projects.access import memberships
+from projects.actions.projects import create_project
+from projects.forms import ProjectForm
+from projects.models import User
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    return render(request, "projects/home.html", {"mine": memberships(request.user).order_by("-project")})
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    form = ProjectForm(request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect(create_project(lead=cast(User, request.user), **form.cleaned_data))
+    return render(request, "projects/new.html", {"form": form})
