@@ -1,0 +1,6 @@
+"""The product's settings, plus this package's jobs."""
+
+from accordant.settings import *  # noqa: F403
+from accordant.settings import INSTALLED_APPS
+
+INSTALLED_APPS = [*INSTALLED_APPS, "tests.system.chores"]
