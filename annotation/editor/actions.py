@@ -1,0 +1,145 @@
+"""The one way in which an annotator's work changes."""
+
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotation.editor import rules
+from annotation.editor.operations import (
+    MOST_SPANS,
+    Answer,
+    Batch,
+    DeleteSpan,
+    Operation,
+    PutSpan,
+    Reopen,
+    Submit,
+)
+from annotation.models import UNFINISHED, Assignment, Change, Document, Round, Status
+from annotation.work import Work
+from common.errors import Conflict, Refusal
+from projects.models import Member
+
+
+@transaction.atomic
+def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignment:
+    """Apply all of the operations that are new, or none. Returns the assignment as it then stands."""
+    rounds = Round.objects.all()
+    if any(isinstance(operation, Submit | Reopen) for operation in batch.operations):
+        # Opening the discussion updates this row, so it comes wholly before or wholly after us.
+        rounds = rounds.select_for_update(no_key=True)
+    round_ = rounds.get(pk=assignment.round_id)
+    round_.version = assignment.round.version
+    assignment = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
+    assignment.round = round_
+
+    operations = _new_operations(assignment, batch)
+    if not operations:
+        return assignment
+    submission_before = assignment.submission
+    editing = _Editing(assignment)
+    changes = []
+    for operation in operations:
+        editing.apply(operation)
+        assignment.revision += 1
+        changes.append(
+            Change(
+                assignment=assignment,
+                key=operation.key,
+                author=author,
+                revision=assignment.revision,
+                operation=operation.model_dump(exclude={"key"}),
+            )
+        )
+    editing.save()
+    Change.objects.bulk_create(changes)
+    if assignment.submission != submission_before:
+        Round.objects.filter(pk=round_.pk).update(revision=F("revision") + 1)
+    return assignment
+
+
+def _new_operations(assignment: Assignment, batch: Batch) -> list[Operation]:
+    """Leave out what an earlier sending applied, and refuse to build on work the sender has not seen."""
+    sent = {operation.key: operation for operation in batch.operations}
+    seen_revision = batch.base_revision
+    for change in assignment.changes.filter(key__in=list(sent)):
+        if sent.pop(change.key).model_dump(exclude={"key"}) != change.operation:
+            raise Refusal(f"The key “{change.key}” was already used for a different operation.")
+        if change.revision > batch.base_revision:
+            seen_revision += 1
+    if sent and seen_revision != assignment.revision:
+        raise Conflict("This document was changed in another tab or on another computer.")
+    return list(sent.values())
+
+
+class _Editing:
+    """An assignment while a batch is applied to it. Edits go to a copy, never to `submission`."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.scheme = assignment.round.version.scheme
+        self.text_length = Document.objects.values_list("length", flat=True).get(pk=assignment.document_id)
+        self.spans = {span["id"]: span for span in assignment.work["spans"]}
+        self.answers = dict(assignment.work["answers"])
+
+    def apply(self, operation: Operation) -> None:
+        match operation:
+            case PutSpan(span=span):
+                self._begin_edit()
+                if span.id not in self.spans and len(self.spans) >= MOST_SPANS:
+                    raise Refusal(f"One annotator can mark at most {MOST_SPANS:,} spans in a document.")
+                self.spans[span.id] = rules.checked_span(span, self.scheme, self.text_length)
+            case DeleteSpan(id=span_id):
+                self._begin_edit()
+                self.spans.pop(span_id, None)
+            case Answer(question=question, label=label):
+                self._begin_edit()
+                rules.check_answer(question, label, self.scheme)
+                if label is None:
+                    self.answers.pop(question, None)
+                else:
+                    self.answers[question] = label
+            case Submit():
+                self._submit()
+            case Reopen():
+                self._reopen()
+
+    def save(self) -> None:
+        work = self._work()
+        self.assignment.draft = None if work == self.assignment.submission else work
+        self.assignment.save()
+
+    def _work(self) -> Work:
+        spans = sorted(self.spans.values(), key=lambda span: (span["start"], span["end"], span["id"]))
+        return {"spans": spans, "answers": dict(self.answers)}
+
+    def _begin_edit(self) -> None:
+        if self.assignment.status in UNFINISHED:
+            self.assignment.status = Status.IN_PROGRESS
+        elif not self.assignment.round.in_discussion:
+            raise Refusal(f"This document is {self.assignment.status}. Reopen it to change it.")
+
+    def _submit(self) -> None:
+        if self.assignment.status not in UNFINISHED:
+            raise Refusal(f"This document is already {self.assignment.status}.")
+        work = self._work()
+        if omissions := list(islice(rules.omissions(work, self.scheme), 20)):
+            raise Refusal("This document cannot be submitted yet.", omissions)
+        self.assignment.status = Status.SUBMITTED
+        self.assignment.submission = work
+        self.assignment.submitted_at = timezone.now()
+
+    def _reopen(self) -> None:
+        if self.assignment.status in UNFINISHED:
+            raise Refusal("This document is already open.")
+        if self.assignment.round.in_discussion:
+            raise Refusal(
+                "The round is in discussion, so your submission stays as it is. "
+                "Changes that you make now are kept beside it."
+            )
+        self.assignment.status = Status.IN_PROGRESS
+        self.assignment.submission = None
+        self.assignment.submitted_at = None
+        self.assignment.skip_reason = ""

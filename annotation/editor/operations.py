@@ -1,0 +1,104 @@
+"""What the editor may send: a batch of small operations, and the limits on it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from common.errors import Refusal
+from guidelines.scheme import Id
+
+MOST_BATCH_BYTES = 2_000_000
+MOST_OPERATIONS = 200
+MOST_SPANS = 20_000
+LONGEST_VALUE = 2_000
+
+Key = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Value = Annotated[str, StringConstraints(max_length=LONGEST_VALUE)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class SpanData(Message):
+    """Offsets are code points, end exclusive."""
+
+    id: Key
+    start: int
+    end: int
+    category: Id
+    attributes: dict[Value, Value | bool] = Field(default={}, max_length=50)
+
+    @field_validator("attributes")
+    @classmethod
+    def _storable(cls, attributes: dict[str, str | bool]) -> dict[str, str | bool]:
+        if any("\0" in f"{name}{value}" for name, value in attributes.items()):
+            raise ValueError("text cannot contain the NUL character")
+        return attributes
+
+
+class Keyed(Message):
+    key: Key = Field(description="Unique to this operation, so that sending it twice applies it once.")
+
+
+class PutSpan(Keyed):
+    """Add a span, or replace the one with its id."""
+
+    type: Literal["put_span"]
+    span: SpanData
+
+
+class DeleteSpan(Keyed):
+    type: Literal["delete_span"]
+    id: Key
+
+
+class Answer(Keyed):
+    """A null label takes the answer back."""
+
+    type: Literal["answer"]
+    question: Id
+    label: Value | None
+
+
+class Submit(Keyed):
+    type: Literal["submit"]
+
+
+class Reopen(Keyed):
+    type: Literal["reopen"]
+
+
+Operation = Annotated[PutSpan | DeleteSpan | Answer | Submit | Reopen, Field(discriminator="type")]
+
+
+class Batch(Message):
+    """Operations in the order they were made. Each raises the assignment's revision by one."""
+
+    base_revision: int = Field(ge=0, description="The revision that the first operation was made on.")
+    operations: list[Operation] = Field(min_length=1, max_length=MOST_OPERATIONS)
+
+    @model_validator(mode="after")
+    def _keys_differ(self) -> Self:
+        if len({operation.key for operation in self.operations}) < len(self.operations):
+            raise ValueError("two operations have the same key")
+        return self
+
+
+def read_batch(body: bytes) -> Batch:
+    if len(body) > MOST_BATCH_BYTES:
+        raise Refusal(f"A batch can be at most {MOST_BATCH_BYTES:,} bytes. Send fewer operations at once.")
+    try:
+        # Pydantic's reader also refuses lone surrogates, which no database can store.
+        return Batch.model_validate_json(body)
+    except ValidationError as error:
+        problems = [f"{'.'.join(map(str, p['loc'])) or 'batch'}: {p['msg']}" for p in error.errors()[:20]]
+        raise Refusal("The request is not valid.", problems) from error

@@ -1,0 +1,59 @@
+"""What a guideline version allows in an annotator's work, and what it requires of a submission."""
+
+from collections.abc import Iterator
+
+from annotation.editor.operations import SpanData
+from annotation.work import Span, Work
+from common.errors import Refusal
+from guidelines.scheme import Attribute, Scheme
+
+
+def checked_span(data: SpanData, scheme: Scheme, text_length: int) -> Span:
+    if data.start >= data.end:
+        raise Refusal(f"The span from {data.start} to {data.end} must end after it starts.")
+    if data.start < 0 or data.end > text_length:
+        raise Refusal(
+            f"The span from {data.start} to {data.end} is outside the text, "
+            f"which has {text_length} characters."
+        )
+    category = next((c for c in scheme.categories if c.id == data.category), None)
+    if category is None:
+        raise Refusal(f"This round's guideline has no category with the id “{data.category}”.")
+    defined = {attribute.name: attribute for attribute in category.attributes}
+    for name, value in data.attributes.items():
+        if name not in defined:
+            raise Refusal(f"The category “{category.name}” has no attribute “{name}”.")
+        _check_value(defined[name], value)
+    span = Span(id=data.id, start=data.start, end=data.end, category=data.category)
+    if data.attributes:
+        span["attributes"] = data.attributes
+    return span
+
+
+def _check_value(attribute: Attribute, value: str | bool) -> None:
+    if attribute.kind == "choice" and value not in attribute.choices:
+        raise Refusal(f"“{attribute.name}” must be one of: {', '.join(attribute.choices)}.")
+    if attribute.kind == "boolean" and not isinstance(value, bool):
+        raise Refusal(f"“{attribute.name}” must be true or false.")
+    if attribute.kind == "text" and not isinstance(value, str):
+        raise Refusal(f"“{attribute.name}” must be text.")
+
+
+def check_answer(question_id: str, label: str | None, scheme: Scheme) -> None:
+    question = next((q for q in scheme.questions if q.id == question_id), None)
+    if question is None:
+        raise Refusal(f"This round's guideline has no question with the id “{question_id}”.")
+    if label is not None and label not in question.labels:
+        raise Refusal(f"“{label}” is not a label of “{question.name}”. Use: {', '.join(question.labels)}.")
+
+
+def omissions(work: Work, scheme: Scheme) -> Iterator[str]:
+    """What must still be said before the work can be submitted."""
+    for question in scheme.questions:
+        if question.id not in work["answers"]:
+            yield f"The question “{question.name}” has no answer."
+    required = {c.id: [a.name for a in c.attributes if a.required] for c in scheme.categories}
+    for span in work["spans"]:
+        for name in required.get(span["category"], []):
+            if not str(span.get("attributes", {}).get(name, "")).strip():
+                yield f"The span from {span['start']} to {span['end']} needs a value for “{name}”."

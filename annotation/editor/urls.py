@@ -1,0 +1,14 @@
+from django.urls import path
+
+from annotation.editor import api, views
+
+urlpatterns = [
+    path("assignments/<int:assignment_id>/", views.editor, name="editor"),
+    path("rounds/<int:round_id>/next/", views.next_assignment, name="next-assignment"),
+    path("api/v1/assignments/<int:assignment_id>/", api.assignment_state, name="api-assignment"),
+    path(
+        "api/v1/assignments/<int:assignment_id>/changes/",
+        api.assignment_changes,
+        name="api-assignment-changes",
+    ),
+]

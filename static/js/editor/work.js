@@ -1,0 +1,92 @@
+// An assignment's state and what each operation does to it: the browser's side of annotation/editor.
+
+/** @import {Span} from "../text/spans.js" */
+
+/**
+ * @typedef {{name: string, kind: "choice" | "boolean" | "text", choices: string[], required: boolean}} Attribute
+ * @typedef {{id: string, name: string, definition: string, key: string, color: string, attributes: Attribute[]}} Category
+ * @typedef {{id: string, name: string, prompt: string, labels: string[]}} Question
+ * @typedef {{categories: Category[], questions: Question[], snap: "words" | "characters"}} Scheme
+ * @typedef {{revision: number, status: string, in_discussion: boolean}} Receipt
+ * @typedef {Receipt & {work: {spans: Span[], answers: Record<string, string>}}} State
+ * @typedef {{type: "put_span", span: Span} | {type: "delete_span", id: string}
+ *   | {type: "answer", question: string, label: string | null} | {type: "submit"} | {type: "reopen"}} Operation
+ */
+
+/** A random id. `crypto.randomUUID` is missing where a team serves over plain HTTP. */
+export function newId() {
+  return Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("-");
+}
+
+export class Work {
+  /** @param {State} state */
+  constructor({ status, in_discussion, work }) {
+    this.status = status;
+    this.inDiscussion = in_discussion;
+    this.spans = new Map(work.spans.map((span) => [span.id, span]));
+    this.answers = new Map(Object.entries(work.answers));
+  }
+
+  get finished() {
+    return this.status === "submitted" || this.status === "skipped";
+  }
+
+  get editable() {
+    return !this.finished || this.inDiscussion;
+  }
+
+  /** @param {Operation} operation */
+  apply(operation) {
+    if (operation.type === "put_span") this.spans.set(operation.span.id, operation.span);
+    else if (operation.type === "delete_span") this.spans.delete(operation.id);
+    else if (operation.type === "submit") this.status = "submitted";
+    else if (operation.type === "reopen") this.status = "in_progress";
+    else if (operation.label === null) this.answers.delete(operation.question);
+    else this.answers.set(operation.question, operation.label);
+  }
+
+  /**
+   * The operation that would take this one back, were it applied now.
+   * @param {Operation} operation
+   * @returns {Operation | null}
+   */
+  inverse(operation) {
+    if (operation.type === "submit" || operation.type === "reopen") return null;
+    if (operation.type === "answer") return { ...operation, label: this.answers.get(operation.question) ?? null };
+    const id = operation.type === "put_span" ? operation.span.id : operation.id;
+    const span = this.spans.get(id);
+    return span ? { type: "put_span", span } : { type: "delete_span", id };
+  }
+}
+
+/**
+ * @param {Span} span
+ * @param {string} name
+ */
+export function valueOf({ attributes = {} }, name) {
+  return Object.hasOwn(attributes, name) ? attributes[name] : undefined;
+}
+
+/**
+ * @param {Span} span
+ * @param {Category | undefined} category
+ */
+export function missingAttributes(span, category) {
+  const attributes = category?.attributes ?? [];
+  return attributes.filter(({ name, required }) => required && !String(valueOf(span, name) ?? "").trim());
+}
+
+/**
+ * The span under another category, with the values that mean the same there.
+ * @param {Span} span
+ * @param {Category} category
+ * @returns {Span}
+ */
+export function recategorised(span, category) {
+  const kept = Object.entries(span.attributes ?? {}).filter(([name, value]) => {
+    const attribute = category.attributes.find((candidate) => candidate.name === name);
+    if (attribute?.kind === "choice") return typeof value === "string" && attribute.choices.includes(value);
+    return attribute?.kind === (typeof value === "boolean" ? "boolean" : "text");
+  });
+  return { ...span, category: category.id, attributes: Object.fromEntries(kept) };
+}

@@ -1,0 +1,41 @@
+const TIMEOUT_MS = 20_000;
+
+/** A request that failed. `status` is 0 when the answer, if any, did not come from Accordant's API. */
+export class ApiError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   * @param {string[]} details
+   */
+  constructor(status, message, details = []) {
+    super(message);
+    this.status = status;
+    this.details = details;
+  }
+}
+
+/**
+ * GET from the API, or POST when there is a body.
+ * @param {string} url
+ * @param {unknown} [body]
+ * @returns {Promise<any>}
+ */
+export async function request(url, body) {
+  // Read every time: signing in again, in another tab, changes the token.
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+  let response, data;
+  try {
+    response = await fetch(url, {
+      method: body === undefined ? "GET" : "POST",
+      headers: { "Content-Type": "application/json", "X-CSRFToken": token },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    data = await response.json();
+  } catch {
+    throw new ApiError(0, "The server cannot be reached.");
+  }
+  if (response.ok) return data;
+  if (!data?.error?.code) throw new ApiError(0, "The server gave an unexpected answer.");
+  throw new ApiError(response.status, data.error.message, data.error.details);
+}

@@ -1,0 +1,100 @@
+// Finds the rows on screen that each mark touches. It only reads the layout.
+
+import { boxesOf, indexAt } from "./lines.js";
+import { firstIndex } from "./offsets.js";
+import { graphemeAt, trimmed } from "./snap.js";
+
+/** @import {Line} from "./lines.js" */
+/** @import {Mark, Sheet} from "./view.js" */
+
+/**
+ * @typedef {object} Piece The part of a mark on one row. Mixed directions give it several boxes.
+ * @property {Mark} mark
+ * @property {boolean} first
+ * @property {{left: number, right: number}[]} boxes
+ *
+ * @typedef {object} Row One row on screen of a line that may wrap, in pixels from the sheet's corner.
+ * @property {Line} line
+ * @property {number} top
+ * @property {number} height
+ * @property {number | null} inside An offset within the row; null for a line's last row.
+ * @property {Piece[]} pieces
+ */
+
+/**
+ * @param {string} text
+ * @param {Sheet} sheet
+ * @param {Mark[]} marks In UTF-16 units.
+ * @returns {Row[]} From top to bottom.
+ */
+export function measureRows(text, sheet, marks) {
+  const corner = sheet.element.getBoundingClientRect();
+  /** @type {Map<number, Row>} */
+  const rows = new Map();
+  for (const mark of marks) {
+    let first = true;
+    for (const [line, extent] of stretchesOf(text, sheet.lines, mark)) {
+      const frame = line.element.getBoundingClientRect();
+      const height = parseFloat(getComputedStyle(line.element).lineHeight);
+      const boxes = boxesOf(line, extent);
+      if (!boxes.length) boxes.push(new DOMRect(frame.left, frame.top, 0, height));
+      for (const box of boxes) {
+        const rowTop = frame.top + Math.floor((middle(box) - frame.top) / height) * height;
+        const top = rowTop - corner.top;
+        let row = rows.get(top);
+        if (!row) {
+          const isLast = rowTop + 1.5 * height > frame.bottom;
+          const inside = isLast ? null : offsetInside(text, line, rowTop, height);
+          rows.set(top, (row = { line, top, height, inside, pieces: [] }));
+        }
+        if (row.pieces.at(-1)?.mark !== mark) row.pieces.push({ mark, first, boxes: [] });
+        row.pieces.at(-1)?.boxes.push({ left: box.left - corner.left, right: box.right - corner.left });
+        first = false;
+      }
+    }
+  }
+  return [...rows.values()].sort((a, b) => a.top - b.top);
+}
+
+/** @param {DOMRect} box */
+function middle(box) {
+  return box.top + box.height / 2;
+}
+
+/**
+ * A mark line by line, without indentation and empty lines unless it covers nothing else.
+ * @param {string} text
+ * @param {Line[]} lines
+ * @param {Mark} mark
+ */
+function stretchesOf(text, lines, mark) {
+  const touched = lines.slice(indexAt(lines, mark.start), indexAt(lines, mark.end - 1) + 1);
+  const stretches = touched.map((line) => {
+    const start = Math.min(Math.max(line.start, mark.start), line.end);
+    return /** @type {const} */ ([line, { start, end: Math.min(line.end, mark.end) }]);
+  });
+  if (stretches.length === 1) return stretches;
+  const inked = stretches
+    .map(([line, extent]) => /** @type {const} */ ([line, trimmed(text, extent)]))
+    .filter(([, extent]) => extent.start < extent.end);
+  return inked.length ? inked : stretches.slice(0, 1);
+}
+
+/**
+ * A place in a row where an empty element disturbs neither joined letters nor the wrapping.
+ * @param {string} text
+ * @param {Line} line
+ * @param {number} top
+ * @param {number} height
+ */
+function offsetInside(text, line, top, height) {
+  const firstBelow = (/** @type {number} */ y) =>
+    line.start +
+    firstIndex(line.end - line.start, (index) => {
+      const box = boxesOf(line, { start: line.start + index, end: line.start + index + 1 }).at(-1);
+      return box !== undefined && middle(box) > y;
+    });
+  const start = firstBelow(top);
+  const wordEnd = text.slice(start, firstBelow(top + height)).search(/(?<=\S)\s/);
+  return wordEnd < 0 ? graphemeAt(text, start).end : start + wordEnd;
+}

@@ -1,0 +1,47 @@
+// Spans as the server stores them, and how they become marks.
+
+/** @import {Offsets} from "./offsets.js" */
+/** @import {Mark} from "./view.js" */
+
+/**
+ * @typedef {object} Span
+ * @property {string} id
+ * @property {number} start
+ * @property {number} end
+ * @property {string} category
+ * @property {Record<string, string | boolean>} [attributes]
+ */
+
+/**
+ * @param {Span} span
+ * @param {{name: string, color: string} | undefined} category
+ * @param {Offsets} offsets
+ * @returns {Mark}
+ */
+export function markOf({ id, start, end, attributes = {} }, category, offsets) {
+  const { name, color } = category ?? { name: "Unknown category", color: "grey" };
+  const values = Object.entries(attributes).map(
+    ([attribute, value]) => `; ${attribute}: ${typeof value === "string" ? value : value ? "yes" : "no"}`,
+  );
+  const description = `${name}: “${offsets.excerpt({ start, end })}”${values.join("")}`;
+  return { id, start, end, color, label: name, description };
+}
+
+/**
+ * Reading order, with an outer span before those inside it.
+ * @param {{start: number, end: number}} a
+ * @param {{start: number, end: number}} b
+ */
+export function inReadingOrder(a, b) {
+  return a.start - b.start || b.end - a.end;
+}
+
+/**
+ * The index one step on from `index`, going round at the ends. -1 stands for none yet.
+ * @param {number} index
+ * @param {1 | -1} step
+ * @param {number} length
+ */
+export function stepped(index, step, length) {
+  return index < 0 && step < 0 ? length - 1 : (index + step + length) % length;
+}

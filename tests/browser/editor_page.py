@@ -1,0 +1,87 @@
+"""The editor as an annotator works it: with the mouse and the keyboard."""
+
+from playwright.sync_api import expect
+
+# Where to press and release the mouse. It searches the page itself and trusts none of the editor's offsets.
+FIND_ENDS = """([words, last, occurrence]) => {
+  const walker = document.createTreeWalker(document.querySelector("#text"), NodeFilter.SHOW_TEXT);
+  const places = [];
+  let shown = "";
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (!node.parentElement.matches(".line")) continue;
+    for (let offset = 0; offset < node.length; offset++) places.push([node, offset]);
+    shown += node.data;
+  }
+  let start = -1;
+  for (let count = 0; count <= occurrence; count++) start = shown.indexOf(words, start + 1);
+  const lastStart = shown.indexOf(last, start);
+  if (start < 0 || lastStart < 0) throw new Error(`The text does not show ${words} … ${last}`);
+  const edge = ([node, offset], after) => {
+    const range = new Range();
+    range.setStart(node, offset + after);
+    const { x, y, height } = range.getClientRects()[0];
+    return [x, y + height / 2];
+  };
+  const first = () => edge(places[start], 0);
+  places[start][0].parentElement.scrollIntoView({ block: "nearest" });
+  scrollBy(0, first()[1] - innerHeight / 2);
+  const settled = new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  return settled.then(() => [first(), edge(places[lastStart + last.length - 1], 1)]);
+}"""
+
+
+class EditorPage:
+    def __init__(self, page):
+        self.page = page
+        self.labels = page.locator("#text .mark-label:not(.continued)")
+        self.save_state = page.locator("#save-state")
+
+    def wait_until_ready(self):
+        expect(self.page.locator("main.editor:not([aria-busy])")).to_be_visible()
+        return self
+
+    def wait_until_saved(self):
+        expect(self.save_state).to_have_text("Saved", timeout=15_000)
+
+    def select(self, words, *, through=None, occurrence=0, alt=False):
+        """Drag over `words`, which are on one line, or from there to the end of `through`."""
+        self.wait_until_ready()
+        start, end = self.page.evaluate(FIND_ENDS, [words, through or words, occurrence])
+        if alt:
+            self.page.keyboard.down("Alt")
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+        if alt:
+            self.page.keyboard.up("Alt")
+
+    def choose(self, category):
+        self.page.locator("#palette").get_by_role("button", name=category, exact=True).click()
+
+    def mark(self, words, category=None, *, key=None, **selecting):
+        """Select words, then click the category with this name or press `key`."""
+        self.select(words, **selecting)
+        if key:
+            self.page.keyboard.press(key)
+        else:
+            self.choose(category)
+
+    def label(self, category, words):
+        return self.labels.and_(self.page.get_by_label(f"{category}: “{words}”"))
+
+    def answer(self, label):
+        self.page.locator("#questions").get_by_role("radio", name=label, exact=True).check()
+
+    def submit(self):
+        """Submit, and wait for the next document or the round's page."""
+        before = self.page.url
+        self.page.get_by_role("button", name="Submit", exact=True).click()
+        self.page.wait_for_url(lambda url: url != before)
+
+
+def sign_in(context, client, user, url):
+    """Give a browser context a session without going through the form."""
+    client.force_login(user)
+    context.add_cookies([{"name": c.key, "value": c.value, "url": url} for c in client.cookies.values()])

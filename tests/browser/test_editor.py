@@ -1,0 +1,227 @@
+import itertools
+
+import pytest
+from playwright.sync_api import expect
+
+from annotation.models import Assignment
+from tests.browser.editor_page import EditorPage, sign_in
+from tests.editor.rounds import SCHEME, assign, start_discussion
+
+TEXT = "Ada Lovelace met Tom in New York.\n\nThey liked it."
+CHANGES = "**/changes/"
+
+
+class Editor(EditorPage):
+    def __init__(self, page, assignment):
+        super().__init__(page)
+        self.assignment = assignment
+
+    def stored(self):
+        self.wait_until_saved()
+        return Assignment.objects.get(pk=self.assignment.pk)
+
+    def marked(self):
+        text = self.assignment.document.text
+        return [(text[s["start"] : s["end"]], s["category"]) for s in self.stored().work["spans"]]
+
+    def in_another_tab(self):
+        page = self.page.context.new_page()
+        page.goto(self.page.url)
+        return Editor(page, self.assignment).wait_until_ready()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+
+@pytest.fixture
+def open_editor(live_server, page, client):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    def open_(*texts, scheme=SCHEME, spans=()):
+        assignment = assign(*texts, scheme=scheme)[0]
+        Assignment.objects.filter(pk=assignment.pk).update(draft={"spans": list(spans), "answers": {}})
+        sign_in(page.context, client, assignment.annotator.user, live_server.url)
+        page.goto(live_server.url + assignment.get_absolute_url())
+        return Editor(page, assignment).wait_until_ready()
+
+    yield open_
+    assert errors == []
+
+
+def test_mark_change_delete_undo_and_submit(open_editor, page):
+    editor = open_editor(TEXT, "Second letter.")
+    expect(page.get_by_role("complementary")).to_contain_text("A named human being.")
+    editor.mark("da Lovel", key="p")
+    editor.mark(" Tom ", "Place")
+    editor.mark("New York", key="l")
+    editor.mark("New York", key="l")
+    editor.label("Place", "Tom").click()
+    page.keyboard.press("p")
+    editor.label("Place", "New York").click()
+    page.keyboard.press("Delete")
+    assert editor.marked() == [("Ada Lovelace", "person"), ("Tom", "person")]
+    page.keyboard.press("Control+z")
+    assert editor.marked()[-1] == ("New York", "place")
+
+    editor.press("Submit")
+    expect(page.get_by_text("Answer “Tone” before you submit.")).to_be_visible()
+    page.keyboard.press("2")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#text")).to_have_text("Second letter.")
+    assert editor.stored().submission["answers"] == {"tone": "cold"}
+    editor.answer("warm")
+    editor.submit()
+    expect(page.get_by_text("no documents left")).to_be_visible()
+
+
+def test_any_text_shows_as_written_and_keeps_its_offsets(open_editor, page):
+    family, accented = "👩‍👩‍👧", "Zoe\u0308"
+    lines = [f"😀 {family} {accented}", "\ttab   spaces <b>bold</b> &amp;", "שלום עולם יפה", "", "𠮷野家 end"]
+    editor = open_editor(f"{lines[0]}\r\n{lines[1]}\r{lines[2]}\n\r\n{lines[4]}")
+    assert page.locator("#text .line").all_text_contents() == lines
+    for words in [family, accented, "spaces", "עולם", "end"]:
+        editor.mark(words, key="p")
+    editor.mark("old</", key="l", alt=True)
+    editor.mark("😀", through="tab", key="l")
+    assert [words for words, _ in editor.marked()] == [
+        f"{lines[0]}\r\n\ttab",
+        *[family, accented, "spaces", "old</", "עולם", "end"],
+    ]
+    assert page.locator("#text .line").all_text_contents() == lines
+
+
+def test_a_guideline_can_ask_for_characters(open_editor):
+    editor = open_editor(TEXT, scheme={**SCHEME, "snap": "characters"})
+    editor.mark("lace ", key="p")
+    assert editor.marked() == [("lace ", "person")]
+
+
+def test_overlapping_spans_in_a_wrapped_paragraph_can_each_be_read_and_picked(open_editor, page):
+    editor = open_editor("Ada Lovelace met Tom " + "and so on " * 20 + "in New York " + "at last " * 20)
+    spans = [
+        ("Person", "Ada Lovelace"),
+        ("Place", "Ada Lovelace"),
+        ("Person", "Ada"),
+        ("Place", "Lovelace met Tom"),
+        ("Place", "New York"),
+        ("Person", "York"),
+    ]
+    for category, words in spans:
+        editor.mark(words, category)
+    assert sorted(editor.marked()) == sorted((words, category.lower()) for category, words in spans)
+    for category, words in spans:
+        editor.label(category, words).click()
+        expect(page.locator("#inspector")).to_contain_text(f"{category}{words}Delete")
+
+    boxes = "labels => labels.map((label) => label.getBoundingClientRect().toJSON())"
+    labels = editor.labels.evaluate_all(boxes)
+    rows = page.locator("#text .line").evaluate(
+        "line => [...line.childNodes].filter((node) => node.data).flatMap((node) => {"
+        "const range = new Range(); range.selectNode(node);"
+        "return [...range.getClientRects()].map((box) => box.toJSON()) })"
+    )
+    assert len(rows) > 3
+    for a, b in [*itertools.combinations(labels, 2), *itertools.product(labels, rows)]:
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+        assert min(across, down) < 2
+
+
+def test_a_required_attribute_is_asked_for(open_editor, page):
+    editor = open_editor(TEXT)
+    editor.mark("liked", key="o")
+    editor.answer("warm")
+    page.keyboard.press("Escape")
+    editor.press("Submit")
+    expect(page.get_by_label("polarity (required)")).to_be_focused()
+    page.get_by_label("polarity (required)").select_option("for")
+    page.locator("#inspector").get_by_label("note").press_sequentially("plop 1")
+    editor.submit()
+    [span] = Assignment.objects.get().submission["spans"]
+    assert (span["category"], span["attributes"]) == ("opinion", {"polarity": "for", "note": "plop 1"})
+
+
+def test_a_long_text_draws_only_what_is_near_and_what_changed(open_editor, page):
+    line = "    a line of verse\n"
+    starts = range(4, len(line) * 5000, len(line) * 5)
+    spans = [{"id": f"s{at}", "start": at, "end": at + 6, "category": "place"} for at in starts]
+    editor = open_editor(line * 5000 + "The end", spans=spans)
+    assert 0 < editor.labels.count() < 100
+    far = page.locator('[data-mark="s4"]').element_handle()
+    editor.mark("The end", key="p")
+    expect(editor.label("Person", "The end")).to_be_in_viewport()
+    assert editor.marked()[-1] == ("The end", "person")
+    assert far.evaluate("mark => mark.isConnected")
+    page.keyboard.press(".")
+    expect(page.locator('[data-mark="s4"].picked .mark-label')).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("arrives", [False, True], ids=["request lost", "answer lost"])
+def test_unconfirmed_changes_survive_a_reload_and_arrive_once(open_editor, page, arrives):
+    def lose(route):
+        if arrives:
+            route.fetch()
+        route.abort()
+
+    editor = open_editor(TEXT)
+    page.route(CHANGES, lose)
+    editor.mark("Tom", key="l")
+    page.keyboard.press("p")
+    expect(editor.save_state).to_have_text("2 changes not saved")
+    page.reload()
+    editor.mark("New York", key="l")
+    expect(editor.labels).to_have_text(["Person", "Place"])
+    expect(page.get_by_text("kept in this browser")).to_be_visible()
+    page.unroute_all(behavior="wait")
+    assert editor.marked() == [("Tom", "person"), ("New York", "place")]
+    assert editor.stored().changes.count() == 3
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_changes_wait_for_a_new_sign_in(open_editor, page, client, live_server):
+    editor = open_editor(TEXT)
+    client.logout()
+    editor.mark("Tom", key="p")
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    sign_in(page.context, client, editor.assignment.annotator.user, live_server.url)
+    assert editor.marked() == [("Tom", "person")]
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"), [("Add my changes to it", ["Ada", "Tom"]), ("Discard my changes", ["Ada"])]
+)
+def test_two_tabs_ask_before_one_builds_on_the_other(open_editor, choice, expected):
+    first = open_editor(TEXT)
+    second = first.in_another_tab()
+    first.mark("Ada", key="p")
+    first.wait_until_saved()
+    second.mark("Tom", key="p")
+    expect(second.save_state).to_have_text("1 change not saved")
+    assert first.marked() == [("Ada", "person")]
+    second.press(choice)
+    assert [words for words, _ in second.marked()] == expected
+    expect(second.labels).to_have_count(len(expected))
+
+
+def test_reopening_until_the_discussion_and_editing_after(open_editor, page):
+    editor = open_editor(TEXT)
+    url = page.url
+    editor.answer("warm")
+    editor.submit()
+    page.goto(url)
+    editor.mark("Tom", key="p")
+    expect(page.get_by_text("Reopen this document to change it.")).to_be_visible()
+    editor.press("Reopen")
+    editor.mark("Ada", key="p")
+    editor.submit()
+
+    page.goto(url)
+    start_discussion(editor.assignment)
+    editor.press("Reopen")
+    expect(page.get_by_text("One change was not accepted")).to_be_visible()
+    expect(page.get_by_text("do not alter agreement")).to_be_visible()
+    editor.mark("Tom", key="p")
+    assert editor.marked() == [("Ada", "person"), ("Tom", "person")]
+    assert len(editor.stored().submission["spans"]) == 1
