@@ -1,6 +1,7 @@
 """The best alignment of one document's spans."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, TypedDict
 
 from .inputs import DEFAULTS, Document, Settings, Span, Submission
@@ -61,7 +62,7 @@ def read_groups(packed: Packed, solution: Solution) -> list[list[Group]]:
     places = list(zip(packed.problems.start.tolist(), packed.problems.end.tolist(), strict=True))
     offsets = packed.problems.offsets.tolist()
     alignments = []
-    for low, high in zip(offsets, offsets[1:], strict=False):
+    for low, high in pairwise(offsets):
         members: dict[int, list[list[Any]]] = {}
         for span in sorted(range(low, high), key=places.__getitem__):
             members.setdefault(leaders[span], []).append(list(packed.origins[span]))

@@ -86,7 +86,7 @@ def _sample(
     from .solver.problems import batches
     from .solver.solve import solve
 
-    lengths = np.array([document.extent for document in documents], float)
+    lengths = np.array([document.extent or 1 for document in documents], float)
     keys = np.array([document_key(settings.seed, document.id) for document in documents], np.uint64)
     which = np.repeat(np.arange(len(documents)), len(samples))
     numbers = np.tile(np.array(samples, np.int64), len(documents))

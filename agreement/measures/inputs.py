@@ -57,10 +57,10 @@ class Document:
                 )
             seen.add(submission.annotator)
             for span in submission.spans:
-                if not 0 <= span[0] < span[1] <= extent:
+                if not 0 <= span[0] <= span[1] <= extent:
                     raise ValueError(
                         f"In document {self.id!r}, {submission.annotator!r} has a span from {span[0]} to "
-                        f"{span[1]}. A span must end after it starts and lie between 0 and {extent}."
+                        f"{span[1]}. A span must lie between 0 and {extent} and cannot end before it starts."
                     )
 
 

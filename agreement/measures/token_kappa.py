@@ -70,7 +70,7 @@ def _rated_runs(
     edges = []
     for span in spans:
         first, stop = bisect_right(ends, span[0]), bisect_left(starts, span[1])
-        if first < stop:
+        if first < stop and span[0] < span[1]:
             edges += [(first, 1, span[2]), (stop, -1, span[2])]
     depths: dict[str, int] = {}
     previous = 0

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,9 +64,7 @@ def _canonical(submissions: list[dict[Unit, int]], table: np.ndarray) -> list[tu
     places = [[unit[:2] for unit in units] for units in ordered]
     order = sorted(range(len(ordered)), key=places.__getitem__)
     stacked = any(len(set(own)) < len(own) for own in places)
-    alike = any(
-        places[a] == places[b] and ordered[a] != ordered[b] for a, b in zip(order, order[1:], strict=False)
-    )
+    alike = any(places[a] == places[b] and ordered[a] != ordered[b] for a, b in pairwise(order))
     if stacked or alike:
         rank = _rank_categories(ordered, table)
         ordered = [sorted(units, key=lambda unit: (*unit[:2], rank[unit[2]])) for units in ordered]

@@ -26,7 +26,7 @@ def list_groups(
     """The groups of two or more spans, by leader, and the steps left to each component that was reached.
 
     A component that needs more than its `steps` gets no groups and a negative remainder. Listing stops before
-    a component that no longer fits in `room` groups. With `improving`, each group must beat its leader's last.
+    a component that no longer fits in `room` groups. With `improving`, a group must beat its leader's last.
     """
     found = Candidates(np.zeros(room + 1, np.int64), np.empty(12 * room, np.int32), np.empty(room))
     left = steps.astype(np.int64)

@@ -7,6 +7,8 @@ from numba import njit
 
 from .problems import Budget, Dissimilarity, Graph, Problems
 
+_POINT = 1e-100  # stands in for a length of 0
+
 
 class Linked(NamedTuple):
     graph: Graph  # its spans are sorted by problem, then component, then midpoint
@@ -71,7 +73,7 @@ def _windows(
         for farthest in (stop - begin, allowed // max(1, 2 * (stop - begin))):
             seen = 0
             for u in range(begin, stop):
-                i, j, radius = u, u + 1, reach * length[u]
+                i, j, radius = u, u + 1, reach * max(length[u], _POINT)
                 while i > max(begin, u - farthest) and middle[u] - middle[i - 1] <= radius:
                     i -= 1
                 while j < min(stop, u + 1 + farthest) and middle[j] - middle[u] <= radius:
@@ -103,7 +105,7 @@ def _pairs(
                 if owner[u] == owner[v] or other > length or (other == length and v > u):
                     continue
                 apart = abs(start[u] - start[v]) + abs(end[u] - end[v])
-                d = alpha * (apart / max(length + other, 1e-100)) ** 2
+                d = alpha * (apart / max(length + other, _POINT)) ** 2
                 if category[u] != category[v]:
                     tabled = max(category[u], category[v]) < len(table)
                     d += beta * table[category[u], category[v]] if tabled else beta

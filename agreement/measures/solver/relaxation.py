@@ -110,7 +110,7 @@ class Relaxation:
             self.leader, self.cost = leader, cost
 
     def _close_gap(self, prices: np.ndarray, floor: float) -> None:
-        """An alignment that costs under `floor` + margin has no group that exceeds its prices by the margin."""
+        """An alignment within a margin of `floor` has no group that exceeds its prices by that margin."""
         from .program import solve_program
 
         margin = min(self.cost - floor, 0.02)

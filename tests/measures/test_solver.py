@@ -1,0 +1,166 @@
+from random import Random
+
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+
+from agreement.measures import Settings, Span, best_alignment
+from agreement.measures.solver import program
+from agreement.measures.solver.problems import Budget
+from agreement.measures.solver.search import match
+from agreement.measures.solver.solve import solve
+from agreement.measures.units import pack
+
+from .oracles import (
+    brute_force_cost,
+    dissimilarity,
+    every_group,
+    random_settings,
+    random_spans,
+    unitary_disorder,
+)
+
+NO_SWEEP = Budget(sweep_steps_per_span=0)
+EXACT_ROUTES = {"sweep": Budget(), "matching and relaxation": NO_SWEEP}
+STARVED = {
+    "search only": NO_SWEEP._replace(priced_annotators=0, search_steps=0),
+    "few pairs": Budget(pairs=0, pairs_per_span=2),
+    "few pairs, no sweep": NO_SWEEP._replace(pairs=0, pairs_per_span=2),
+    "one round of prices": NO_SWEEP._replace(pricing_rounds=1),
+    "few simplex iterations": NO_SWEEP._replace(simplex_iterations=3),
+    "little pricing": NO_SWEEP._replace(pricing_steps=500),
+}
+
+
+def solved(annotators, settings, budget):
+    packed = pack([annotators], settings)
+    solution = solve(packed.problems, packed.dissimilarity, budget)
+    groups = {}
+    for leader, (annotator, index) in zip(solution.leader, packed.origins, strict=True):
+        group = groups.setdefault(leader, [None] * len(annotators))
+        assert group[annotator] is None
+        group[annotator] = annotators[annotator][index]
+    assert sum(unitary_disorder(g, settings) for g in groups.values()) == pytest.approx(solution.cost[0])
+    return solution.cost[0], solution.bound[0]
+
+
+@pytest.fixture(scope="module")
+def small_cases():
+    random, cases = Random(1), []
+    for _ in range(200):
+        count, most = random.choice([(2, 6), (3, 4), (4, 3), (5, 2), (7, 1)])
+        annotators, settings = random_spans(random, annotators=count, most=most), random_settings(random)
+        cases.append((annotators, settings, brute_force_cost(annotators, settings)))
+    return cases
+
+
+@pytest.mark.parametrize("route", EXACT_ROUTES)
+def test_each_route_proves_the_brute_force_optimum(small_cases, route):
+    for annotators, settings, optimum in small_cases:
+        cost, bound = solved(annotators, settings, EXACT_ROUTES[route])
+        assert bound == cost == pytest.approx(optimum, abs=1e-7)
+
+
+@pytest.mark.parametrize("budget", STARVED)
+def test_a_starved_solver_brackets_the_optimum(small_cases, budget):
+    unproven = 0
+    for annotators, settings, optimum in small_cases:
+        cost, bound = solved(annotators, settings, STARVED[budget])
+        assert bound - 1e-7 <= optimum <= cost + 1e-7
+        unproven += bound < cost
+    assert unproven
+
+
+def program_cost(annotators, settings):
+    groups, spans = every_group(annotators, settings)
+    leader, optimal = program.solve_program(groups, spans, nodes=10_000)
+    assert optimal
+    return sum(groups[tuple(np.flatnonzero(leader == head))] for head in set(leader))
+
+
+def test_the_program_gives_the_brute_force_optimum(small_cases):
+    for annotators, settings, optimum in small_cases[:30]:
+        if any(annotators):
+            assert program_cost(annotators, settings) == pytest.approx(optimum)
+
+
+def test_each_route_gives_the_optimum_of_the_unpruned_program():
+    random = Random(2)
+    for count, most in [(2, 25), (3, 10), (4, 6), (6, 3)] * 4:
+        annotators = random_spans(random, annotators=count, most=most, length=60)
+        settings = random_settings(random)
+        optimum = program_cost(annotators, settings)
+        for budget in EXACT_ROUTES.values():
+            assert solved(annotators, settings, budget) == pytest.approx((optimum, optimum))
+
+
+def test_a_fractional_relaxation_goes_to_the_program(monkeypatch):
+    calls, original = [], program.solve_program
+    monkeypatch.setattr(program, "solve_program", lambda *given: calls.append(1) or original(*given))
+    random = Random(3)
+    for _ in range(60):
+        annotators = random_spans(random, annotators=3, most=25, length=90)
+        cost, _ = solved(annotators, Settings(), Budget(sweep_steps_per_span=10**7))
+        assert solved(annotators, Settings(), NO_SWEEP) == pytest.approx((cost, cost))
+    assert calls
+
+
+def test_matching_agrees_with_scipy():
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        gains = random.integers(-5, 9, size=random.integers(1, 12, 2)).astype(float)
+        rows, columns = gains.shape
+        first, column = np.arange(rows + 1) * columns, np.tile(np.arange(columns), rows)
+        held, ceiling, _ = match(first, column, gains.ravel(), columns)
+        best = gains.clip(0)[linear_sum_assignment(gains.clip(0), maximize=True)].sum()
+        assert gains.ravel()[held[held >= 0]].sum() == ceiling == best
+        assert len(set(column[held[held >= 0]])) == (held >= 0).sum()
+
+
+def test_two_annotators_too_crowded_to_sweep_are_matched_exactly():
+    random = Random(4)
+    ours, theirs = (
+        [Span(random.random() * 50, 60 + random.random() * 50, "A") for _ in range(150)] for _ in "ab"
+    )
+    costs = np.array([[dissimilarity(u, v, Settings()) for v in theirs] for u in ours])
+    found = best_alignment([ours, theirs])
+    assert found["exact"]
+    assert found["cost"] == pytest.approx(costs[linear_sum_assignment(costs)].sum())
+
+
+def test_a_pile_of_spans_past_the_budget_is_aligned_but_not_exact():
+    pile = [[Span(i + shift, 100_000 + i, str(shift)) for i in range(1500)] for shift in (0, 0.25, 0.5)]
+    found = best_alignment([pile[0], pile[1], pile[2][:1400]])
+    assert not found["exact"]
+    assert 0 < found["bound"] < found["cost"]
+    assert len({tuple(span) for group in found["groups"] for span in group["spans"]}) == 4400
+
+
+def test_a_crowd_that_nearly_agrees_is_exact():
+    crowd = [[Span(10 + i % 3, 30, "A"), Span(5000, 5020 + i % 2, "AB"[i % 7 == 0])] for i in range(60)]
+    found = best_alignment(crowd)
+    assert found["exact"]
+    assert [len(group["spans"]) for group in found["groups"]] == [60, 60]
+
+
+def test_groups_name_their_spans_in_the_order_of_the_text():
+    found = best_alignment(
+        {"Tom": [Span(50, 54, "B"), Span(0, 4, "A"), Span(0, 4, "A")], "Ada": [Span(0, 6, "A")]}
+    )
+    assert found["groups"] == [
+        {"disorder": pytest.approx(0.04), "spans": [["Tom", 1], ["Ada", 0]]},
+        {"disorder": 1.0, "spans": [["Tom", 0]]},
+    ]
+    assert found["disorder"] == pytest.approx(1.04 / 1.5)
+
+
+def test_no_spans_align_to_nothing():
+    assert best_alignment([[], []]) == {"groups": [], "cost": 0, "bound": 0, "disorder": None, "exact": True}
+    with pytest.raises(ValueError, match="two or more annotators"):
+        best_alignment([[Span(0, 1, "A")]])
+
+
+def test_points_align_only_with_the_same_point_unless_position_is_ignored():
+    points = [[Span(3, 3, "A"), Span(8, 8, "A")], [Span(3, 3, "A"), Span(9, 9, "A")]]
+    assert best_alignment(points)["cost"] == 2
+    assert best_alignment(points, Settings(alpha=0))["cost"] == 0
