@@ -20,7 +20,7 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Refusal(
-                f"Port {port} is taken, perhaps by another Accordant. Stop that, or choose another with --port."
+                f"Port {port} is taken, perhaps by Accordant itself. Choose another with --port."
             ) from error
         raise Refusal(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
 

@@ -6,13 +6,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F
 from django.db.models.functions import Now
 
 from common.errors import Refusal
 from jobs.models import Job, JobStatus
-from jobs.recovery import beat_interval, requeue_or_fail
+from jobs.recovery import DATABASE_ERRORS, beat_interval, requeue_or_fail
 from jobs.registry import handler_for
 from jobs.run import ClaimLost, OnProgress, Run
 
@@ -60,7 +60,7 @@ def _heartbeat(run: Run) -> Iterator[None]:
 
     def keep_beating() -> None:
         while not ended.wait(beat_interval()):
-            with suppress(DatabaseError, InterfaceError):
+            with suppress(*DATABASE_ERRORS):
                 run.beat()
             connection.close_if_unusable_or_obsolete()
         connection.close()

@@ -1,15 +1,20 @@
 """Notices workers that died, and gives their jobs another attempt."""
 
+import logging
 import time
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import DatabaseError, InterfaceError, connection, transaction
 from django.db.models import Expression, QuerySet
 from django.db.models.functions import Now
 
 from jobs.models import Job, JobStatus, Worker
 
+logger = logging.getLogger(__name__)
+
+DATABASE_ERRORS = (DatabaseError, InterfaceError)
+SECONDS_AFTER_FAILURE = 3
 MAX_ATTEMPTS = 3
 WORKER_DIED = (
     f"The worker stopped during each of {MAX_ATTEMPTS} attempts. It may have run out of memory; "
@@ -31,6 +36,14 @@ def requeue_or_fail(running: QuerySet[Job], reason: str) -> None:
     running.filter(attempts__lt=MAX_ATTEMPTS).update(
         status=JobStatus.QUEUED, claim=None, progress=0, message=""
     )
+
+
+def pause_after(error: Exception) -> None:
+    """Give the database time to come back; the next query connects again."""
+    if "database is locked" not in str(error):  # On SQLite, a large import keeps others waiting.
+        logger.warning("The worker cannot use the database, and will try again: %s", error)
+    connection.close()
+    time.sleep(SECONDS_AFTER_FAILURE)
 
 
 class Sweeper:

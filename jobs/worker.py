@@ -1,25 +1,21 @@
 """One worker: a Celery worker that runs a job at a time, beside a thread that looks after the table."""
 
-import logging
 import os
 import socket
 import threading
 import time
+import warnings
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import F
 from django.db.models.functions import Now
 
-from jobs.delivery import active_runs, app, deliver
+from jobs.delivery import active_runs, app, deliver, job_ended
 from jobs.models import Job, JobStatus, Worker
-from jobs.recovery import Sweeper, beat_interval
-
-logger = logging.getLogger(__name__)
+from jobs.recovery import DATABASE_ERRORS, Sweeper, beat_interval, pause_after
 
 # With Redis, reading the table only makes up for lost messages.
 SECONDS_BETWEEN_READS = 2.0 if settings.REDIS_URL else 0.2
-SECONDS_AFTER_FAILURE = 3
 
 
 def worker_name() -> str:
@@ -27,6 +23,8 @@ def worker_name() -> str:
 
 
 def work() -> None:
+    # Its advice is an option of Celery's own command, and our messages are JSON, never pickles.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     for chore in (_beat_and_sweep, _feed):
         threading.Thread(target=chore, daemon=True).start()
     app.Worker(
@@ -56,8 +54,8 @@ def _beat_and_sweep() -> None:
             if not Worker.objects.filter(name=worker_name()).update(heartbeat_at=Now()):
                 Worker.objects.create(name=worker_name(), heartbeat_at=Now())
             sweeper.sweep()
-        except (DatabaseError, InterfaceError) as error:
-            _reconnect(error)
+        except DATABASE_ERRORS as error:
+            pause_after(error)
         time.sleep(beat_interval())
 
 
@@ -67,13 +65,10 @@ def _feed() -> None:
         try:
             if not active_runs and (job_id := waiting.first()):
                 deliver(job_id)
-        except (DatabaseError, InterfaceError) as error:
-            _reconnect(error)
-        time.sleep(SECONDS_BETWEEN_READS)
-
-
-def _reconnect(error: Exception) -> None:
-    if "database is locked" not in str(error):  # On SQLite, a large import keeps others waiting.
-        logger.warning("The worker cannot use the database, and will try again: %s", error)
-    connection.close()
-    time.sleep(SECONDS_AFTER_FAILURE)
+        except DATABASE_ERRORS as error:
+            pause_after(error)
+        if settings.REDIS_URL:
+            time.sleep(SECONDS_BETWEEN_READS)
+        else:
+            job_ended.wait(SECONDS_BETWEEN_READS)
+            job_ended.clear()

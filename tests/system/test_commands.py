@@ -82,3 +82,9 @@ def test_commands_started_together_create_one_database(site, database, request):
     )
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(site.evaluate, [script] * 3)) == [0] * 3
+
+
+def test_serve_answers_to_the_address_that_it_was_given(site):
+    site.url = f"http://127.0.0.2:{site.port}"
+    assert site.url in site.serve("--host", "127.0.0.2").output()
+    assert site.get("/").status_code == 200
