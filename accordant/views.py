@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from agreement.queries import history
+from agreement.queries import history, history_table
 from annotation.models import Assignment
 from annotation.queries import progress
 from guidelines.queries import latest_version
@@ -22,7 +22,7 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     if member.is_lead:
         context |= {
             "counts": progress(Assignment.objects.filter(round__in=rounds), by="round"),
-            "history": history(project),
+            "history": history_table(history(project)),
             "has_documents": project.documents.exists(),
             "has_team": project.members.count() > 1,
             "latest_version": latest_version(project),

@@ -1,22 +1,15 @@
-"""What every API endpoint shares: who is signed in, and the one shape of an error."""
+"""The one shape of an API error."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from rest_framework import authentication, exceptions
-from rest_framework.request import Request
+from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from common.errors import Refusal
 
 CODES = {400: "invalid", 401: "not_authenticated", 403: "permission_denied", 404: "not_found"}
-
-
-class SessionAuthentication(authentication.SessionAuthentication):
-    def authenticate_header(self, request: Request) -> str:
-        # With a header the answer is 401, so the editor can tell an expired sign-in from a refusal.
-        return "Session"
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -25,7 +25,9 @@ def parse_scheme(data: Any) -> Scheme:
 def _describe(location: tuple[int | str, ...], message: str) -> str:
     place = " ".join(str(step + 1) if isinstance(step, int) else step for step in location)
     place = place.replace("categories ", "Category ").replace("questions ", "Question ")
-    message = message.removeprefix("Value error, ").replace("String should have at least 1 character", "is empty")
+    message = message.removeprefix("Value error, ").replace(
+        "String should have at least 1 character", "is empty"
+    )
     return f"{place}: {message}." if place else f"{message[0].upper()}{message[1:]}."
 
 

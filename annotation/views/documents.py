@@ -20,7 +20,9 @@ def document(request: HttpRequest, project_id: int, document_id: int) -> HttpRes
     member = access_project(request.user, project_id, lead=True)
     found = get_object_or_404(member.project.documents, pk=document_id)
     rounds = member.project.rounds.filter(assignments__document=found).distinct()
-    return render(request, "annotation/document.html", {"member": member, "document": found, "rounds": rounds})
+    return render(
+        request, "annotation/document.html", {"member": member, "document": found, "rounds": rounds}
+    )
 
 
 def comparison(request: HttpRequest, round_id: int, document_id: int) -> HttpResponse:

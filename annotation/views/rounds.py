@@ -52,7 +52,9 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
         context |= {
             "counts": counts,
             "people": Paginator(people, ANNOTATORS_A_PAGE).get_page(request.GET.get("people")),
-            "totals": {key: sum(row[key] for row in counts.values()) for key in ("total", "submitted", "left")},
+            "totals": {
+                key: sum(row[key] for row in counts.values()) for key in ("total", "submitted", "left")
+            },
         }
     return render(request, "annotation/round.html", context)
 

@@ -5,7 +5,9 @@ from common.text import is_storable, unused_name
 from projects.models import NAME_LENGTH, Member, Project, Role, User
 
 
-def create_project(name: str, lead: User | None, *, description: str = "", simulated: bool = False) -> Project:
+def create_project(
+    name: str, lead: User | None, *, description: str = "", simulated: bool = False
+) -> Project:
     """Without a lead, as from the command line, the administrator leads it, now or once there is one."""
     if not name.strip() or len(name) > NAME_LENGTH or not is_storable(name):
         raise Refusal(f"A project needs a name of 1 to {NAME_LENGTH} characters.")

@@ -19,3 +19,27 @@ for (const select of document.querySelectorAll("select[data-reveals]")) {
   select.addEventListener("change", update);
   update();
 }
+
+const POLL_MS = 700;
+
+/**
+ * Keep a running job's progress current, and reload the page when it has ended.
+ * @param {Element} state
+ */
+async function follow(state) {
+  try {
+    const response = await fetch(location.href);
+    if (response.ok) {
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      const fresh = page.querySelector("[data-job-state]");
+      if (!fresh) return location.replace(location.pathname + location.search);
+      if (!fresh.isEqualNode(state)) state.replaceChildren(...fresh.childNodes);
+    }
+  } catch {
+    // The server may be restarting; the job is still in its queue.
+  }
+  setTimeout(() => follow(state), POLL_MS);
+}
+
+const jobState = document.querySelector("[data-job-state]");
+if (jobState) setTimeout(() => follow(jobState), POLL_MS);

@@ -53,7 +53,12 @@ def submit(round_, member, document, spans=(), **answers):
     assignment.status = "submitted"
     assignment.submission = {
         "spans": [
-            {"id": f"s{i}", "start": text.index(words), "end": text.index(words) + len(words), "category": id_}
+            {
+                "id": f"s{i}",
+                "start": text.index(words),
+                "end": text.index(words) + len(words),
+                "category": id_,
+            }
             for i, (words, id_) in enumerate(spans)
         ],
         "answers": answers,

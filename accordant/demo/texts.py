@@ -1,0 +1,77 @@
+"""The demo's made-up museum comments, each put together from a report of a visit and an opinion.
+
+[words|P] is a person, with any title in {braces}; L is a place, O an organisation, and V a venue: an
+institution spoken of as somewhere to be, which version 1 of the guideline leaves open.
+"""
+
+VISITS = [
+    "We saw the notebooks of [{Sir} Isaac Newton|P] at the [Science Museum|V].",
+    "The [British Library|O] has lent letters that [Ada Lovelace|P] wrote to [Charles Babbage|P].",
+    "A whole room follows [{Professor} Marie Curie|P] from [Warsaw|L] to [Paris|L].",
+    "I spent Sunday in the [Rijksmuseum|V] with the paintings of [Rembrandt|P].",
+    "The tour of [Edinburgh|L] ended with a talk on [{Dr} Elsie Inglis|P].",
+    "Our class went to the [Natural History Museum|V] to learn about [Mary Anning|P].",
+    "[{Queen} Victoria|P] and [{Prince} Albert|P] fill the first two galleries.",
+    "The [Royal Society|O] put on an evening about [Michael Faraday|P] in [London|L].",
+    "We queued outside the [Louvre|V] for the drawings of [Leonardo da Vinci|P].",
+    "A film shows [{Captain} James Cook|P] arriving in [Tahiti|L].",
+    "The [Smithsonian|O] sent the flight jacket of [Amelia Earhart|P] on tour.",
+    "I took my father round the [Prado|V] on our last day in [Madrid|L].",
+    "The audio guide traces [Charles Darwin|P] from [Plymouth|L] to the [Galápagos|L].",
+    "There is a new wing on [{President} Nelson Mandela|P] in [Johannesburg|L].",
+    "We sheltered from the rain in the [Uffizi|V] and found [Botticelli|P].",
+    "[UNESCO|O] helped to restore the maps of [Timbuktu|L] on show here.",
+    "The display on [{Dame} Agatha Christie|P] has moved to [Torquay|L].",
+    "A guide walked us through the [Pergamon Museum|V] in [Berlin|L].",
+    "The [Red Cross|O] archive lent the diaries of [Henry Dunant|P].",
+    "We came from [Lisbon|L] for the self-portraits of [Frida Kahlo|P].",
+    "The last hall sets [{Admiral} Zheng He|P] beside [Vasco da Gama|P].",
+    "My sister met me at the [Bodleian Library|V] to see the drafts of [Mary Shelley|P].",
+    "[NASA|O] supplied the photographs for the corner on [Katherine Johnson|P].",
+    "Prints by [Hokusai|P] have come from [Tokyo|L] to the [Ashmolean|V].",
+]
+
+OPINIONS = {
+    "negative": [
+        "It was far too crowded to enjoy.",
+        "The labels were tiny and badly lit.",
+        "What a disappointing waste of an afternoon.",
+        "The staff were rude and the queue was endless.",
+        "Not worth the price of the ticket.",
+        "Half of the screens were broken 😞",
+        "I was bored within ten minutes.",
+        "The story was confusing and poorly told.",
+        "I would not recommend it to anyone.",
+        "The rooms were hot, noisy and badly signed.",
+        "A dull show with a dreadful audio guide.",
+        "We left early, tired and annoyed.",
+    ],
+    "neutral": [
+        "It takes about an hour to see.",
+        "Tickets are sold at the side entrance.",
+        "The show runs until the end of March.",
+        "There are lockers on the ground floor.",
+        "The labels are in three languages.",
+        "Tours start on the hour.",
+        "We went on a weekday morning.",
+        "Photography is allowed without flash.",
+        "The route goes through six rooms.",
+        "A catalogue is on sale in the shop.",
+        "The lift is behind the main stairs.",
+        "Last entry is at five.",
+    ],
+    "positive": [
+        "It was a wonderful way to spend the day.",
+        "Beautifully arranged and easy to follow.",
+        "The children loved every minute 😊",
+        "The staff were kind and really helpful.",
+        "Well worth the price of the ticket.",
+        "I was moved, and I learnt so much.",
+        "One of the best shows I have seen.",
+        "We will happily come back.",
+        "I would recommend it to anyone.",
+        "The rooms were calm, bright and welcoming.",
+        "A delightful show with an excellent audio guide.",
+        "Not a dull moment in it.",
+    ],
+}

@@ -1,0 +1,37 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+
+from agreement.inputs import settings_for
+from agreement.models import Report
+from agreement.queries import latest_report, pending_report
+from annotation.models import Round
+from jobs.queue import cancel, enqueue
+from projects.actions.projects import lock_project
+
+DEFAULT_PARAMETERS = {"alpha": 1.0, "beta": 1.0, "seed": 0}
+
+
+@transaction.atomic
+def request_report(round_: Round, parameters: Mapping[str, Any] | None = None) -> Report:
+    """Queue a report, unless one that is current or under way already answers the request.
+
+    Parameters that are not given stay as in the round's last report.
+    """
+    lock_project(round_.project_id)
+    round_.refresh_from_db(fields=["revision"])
+    latest, pending = latest_report(round_), pending_report(round_)
+    wanted = {**DEFAULT_PARAMETERS, **(latest.parameters if latest else {}), **(parameters or {})}
+    settings_for(round_.version.scheme, wanted)
+    if pending and pending.job:
+        if pending.parameters == wanted and not pending.job.is_finished:
+            return pending
+        cancel(pending.job)
+    round_.reports.filter(finished_at=None).delete()
+    if latest and latest.parameters == wanted and not latest.is_stale:
+        return latest
+    report = Report.objects.create(round=round_, parameters=wanted)
+    report.job = enqueue("report", report_id=report.pk)
+    report.save()
+    return report

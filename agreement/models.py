@@ -1,0 +1,47 @@
+from django.db import models
+from django.utils import timezone
+
+from annotation.models import Document, Round
+from jobs.models import Job
+
+
+class Report(models.Model):
+    """A round's measures. Once `result` is set it can go stale, but never changes."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="reports")
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
+    parameters = models.JSONField(default=dict)
+    requested_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    round_revision = models.PositiveIntegerField(null=True)
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="A hash of the submissions measured.")
+    result = models.JSONField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Report on {self.round}"
+
+    @property
+    def is_stale(self) -> bool:
+        return self.round_revision != self.round.revision
+
+
+class DocumentResult(models.Model):
+    """One document's part of a report."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="documents", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    score = models.FloatField(null=True, help_text="Gamma, or else kappa on labels: the order of the list.")
+    submissions = models.PositiveIntegerField()
+    measures = models.JSONField()
+    # Each unitary alignment as {"disorder", "spans": [[member id, start, end, category id], ...]}.
+    alignment = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["report", "document"], name="one_result_a_document")]
+        indexes = [models.Index(fields=["report", "score"])]
+
+    def __str__(self) -> str:
+        return f"{self.document} in report {self.report_id}"

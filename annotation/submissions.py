@@ -1,0 +1,47 @@
+"""Walking through submissions document by document, in bounded memory."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from annotation.models import Assignment, Document
+from annotation.work import Work
+
+DOCUMENTS_A_BATCH = 500
+CHARACTERS_A_BATCH = 5_000_000
+
+
+class Submitted(NamedTuple):
+    round_id: int
+    annotator_id: int
+    annotator: str
+    work: Work
+
+
+def with_submissions(
+    documents: QuerySet[Document], submissions: QuerySet[Assignment]
+) -> Iterator[tuple[Document, list[Submitted]]]:
+    """Each document, in the order of import, with its share of `submissions`."""
+    for ids in _batches(documents):
+        rows = submissions.filter(document__in=ids).order_by()
+        by_document = defaultdict(list)
+        for document_id, *row in rows.values_list(
+            "document", "round", "annotator", "annotator__name", "submission"
+        ):
+            by_document[document_id].append(Submitted(*row))
+        for document in Document.objects.filter(pk__in=ids).order_by("id"):
+            yield document, sorted(by_document[document.pk], key=lambda row: row[:2])
+
+
+def _batches(documents: QuerySet[Document]) -> Iterator[list[int]]:
+    batch, characters = list[int](), 0
+    for pk, length in documents.order_by("id").values_list("id", "length"):
+        if len(batch) == DOCUMENTS_A_BATCH or (batch and characters + length > CHARACTERS_A_BATCH):
+            yield batch
+            batch, characters = [], 0
+        batch.append(pk)
+        characters += length
+    if batch:
+        yield batch

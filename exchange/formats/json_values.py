@@ -1,0 +1,80 @@
+"""Taking values out of JSON that people and other tools wrote."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from exchange.formats.records import Problems, Record
+from exchange.formats.sources import Source
+
+
+class Malformed(ValueError):
+    """One entry of a file is wrong; the reader adds the place."""
+
+
+def json_lines(source: Source, problems: Problems) -> Iterator[tuple[str, Any]]:
+    for number, line in enumerate(source.lines(), start=1):
+        if not line.strip():
+            continue
+        place = f"{source.name}, line {number}"
+        try:
+            yield place, json.loads(line, parse_constant=lambda _: None)
+        except json.JSONDecodeError as error:
+            problems.add(place, f"this is not valid JSON ({error.msg} at column {error.colno}).")
+        except (RecursionError, ValueError):
+            problems.add(place, "this JSON is nested too deeply, or holds a number that is too long.")
+
+
+def parsed(
+    entries: Iterable[tuple[str, Any]], parse: Callable[[dict[str, Any]], Record], problems: Problems
+) -> Iterator[Record]:
+    for place, entry in entries:
+        try:
+            record = parse(as_object(entry, "each document"))
+        except Malformed as error:
+            problems.add(place, str(error))
+        else:
+            record.place = place
+            yield record
+
+
+def as_object(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise Malformed(f"{what} must be an object, {{…}}, but is {_shown(value)}.")
+    return value
+
+
+def as_list(value: Any, what: str) -> list[Any]:
+    if value is not None and not isinstance(value, list):
+        raise Malformed(f"{what} must be a list, […], but is {_shown(value)}.")
+    return value or []
+
+
+def as_name(value: Any, what: str) -> str:
+    """An id, label or category. 3, 3.0 and "3" are the same."""
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if isinstance(value, int | float):
+        return str(value).removesuffix(".0")
+    if not isinstance(value, str) or not value.strip():
+        raise Malformed(f"{what} must be a word or a number, but is {_shown(value)}.")
+    return value.strip()
+
+
+def as_offset(value: Any, what: str) -> int:
+    if type(value) is int:
+        return value
+    digits = str(value).strip().removesuffix(".0")
+    if not (digits.isdecimal() and len(digits) < 19):
+        raise Malformed(f"{what} must be a whole number, but is {_shown(value)}.")
+    return int(digits)
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    return "missing" if value is None else json.dumps(value)[:60]

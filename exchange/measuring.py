@@ -1,0 +1,45 @@
+"""Agreement straight from a file, with no database."""
+
+from collections.abc import Iterable
+
+from agreement import measures
+from common.errors import Refusal
+from common.text import quoted_list
+from exchange.formats import Annotation, Record
+from exchange.formats.vocabulary import in_order
+
+
+def measurable_documents(records: Iterable[Record], round_name: str | None = None) -> list[measures.Document]:
+    """A document's lines are joined. A file with several rounds is measured one named round at a time."""
+    texts: dict[str, str] = {}
+    annotations: dict[str, list[Annotation]] = {}
+    for record in records:
+        texts[str(record.id)] = record.text
+        annotations.setdefault(str(record.id), []).extend(record.annotations)
+    rounds = {annotation.round for found in annotations.values() for annotation in found}
+    if round_name not in rounds if round_name else len(rounds) > 1:
+        names = quoted_list(sorted(filter(None, rounds)))
+        raise Refusal(f"The rounds in this file are: {names}. Name one of them with --round.")
+    documents = []
+    for id_, text in texts.items():
+        submissions = [_submission(a) for a in annotations[id_] if not round_name or a.round == round_name]
+        if submissions or not round_name:
+            documents.append(measures.Document(id_, text, submissions))
+    return documents
+
+
+def questions_in(documents: Iterable[measures.Document]) -> list[measures.Question]:
+    labels: dict[str, set[str]] = {}
+    for document in documents:
+        for submission in document.submissions:
+            for question, label in submission.labels.items():
+                labels.setdefault(question, set()).add(label)
+    return [measures.Question(name, *in_order(sorted(given))) for name, given in labels.items()]
+
+
+def _submission(annotation: Annotation) -> measures.Submission:
+    spans = [
+        measures.Span(s.start, s.end, s.category, tuple((k, str(v)) for k, v in sorted(s.attributes.items())))
+        for s in annotation.spans
+    ]
+    return measures.Submission(annotation.annotator, spans, annotation.labels)

@@ -1,0 +1,38 @@
+"""Between a file, which says names, and stored work, which says ids."""
+
+from annotation import work
+from exchange.formats.records import DEFAULT_QUESTION, Annotation, Span
+from guidelines.scheme import Question, Scheme
+
+
+def question_named(scheme: Scheme, name: str) -> Question | None:
+    if name == DEFAULT_QUESTION and len(scheme.questions) == 1:
+        return scheme.questions[0]
+    return next((question for question in scheme.questions if question.name == name), None)
+
+
+class Translator:
+    def __init__(self, scheme: Scheme) -> None:
+        self.category_names = scheme.category_names()
+        self.question_names = scheme.question_names()
+        self.category_ids = {name: id_ for id_, name in self.category_names.items()}
+        self.question_ids = {name: id_ for id_, name in self.question_names.items()}
+        if default := question_named(scheme, DEFAULT_QUESTION):
+            self.question_ids[DEFAULT_QUESTION] = default.id
+
+    def to_work(self, annotation: Annotation) -> work.Work:
+        spans = []
+        for number, span in enumerate(annotation.spans, start=1):
+            category = self.category_ids[span.category]
+            stored = work.Span(id=f"i{number}", start=span.start, end=span.end, category=category)
+            if span.attributes:
+                stored["attributes"] = span.attributes
+            spans.append(stored)
+        return {"spans": spans, "answers": {self.question_ids[q]: a for q, a in annotation.labels.items()}}
+
+    def to_annotation(self, annotator: str, stored: work.Work) -> Annotation:
+        spans = [
+            Span(s["start"], s["end"], self.category_names[s["category"]], s.get("attributes", {}))
+            for s in sorted(stored["spans"], key=lambda s: (s["start"], s["end"]))
+        ]
+        return Annotation(annotator, spans, {self.question_names[q]: a for q, a in stored["answers"].items()})

@@ -1,0 +1,122 @@
+// Form controls that write straight into the draft's scheme.
+import { h } from "../lib/dom.js";
+
+let count = 0;
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ * @param {string} [help]
+ */
+function field(label, control, help) {
+  control.id = `field-${++count}`;
+  return h(
+    "div",
+    { className: "field" },
+    h("label", { htmlFor: control.id }, label),
+    control,
+    help && h("div", { className: "help" }, help),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {any} target
+ * @param {string} key
+ * @param {{rows?: number, help?: string, required?: boolean, maxLength?: number}} [options]
+ */
+export function text(label, target, key, { help, ...props } = {}) {
+  const control = h(props.rows ? "textarea" : "input", { value: target[key] ?? "", dir: "auto", ...props });
+  control.addEventListener("input", () => (target[key] = control.value));
+  return field(label, control, help);
+}
+
+/**
+ * A list of strings, typed one a line.
+ * @param {string} label
+ * @param {any} target
+ * @param {string} key
+ * @param {string} [help]
+ */
+export function lines(label, target, key, help) {
+  const control = h("textarea", { value: (target[key] ?? []).join("\n"), rows: 3, dir: "auto" });
+  control.addEventListener("input", () => (target[key] = control.value.split("\n").filter((line) => line.trim())));
+  return field(label, control, help);
+}
+
+/**
+ * @param {string} label
+ * @param {any} target
+ * @param {string} key
+ * @param {string[][]} options Pairs of value and text.
+ * @param {() => void} [onChange]
+ */
+export function choice(label, target, key, options, onChange) {
+  const control = h("select", {}, ...options.map(([value, name]) => h("option", { value }, name)));
+  control.value = target[key] ?? "";
+  control.addEventListener("change", () => {
+    target[key] = control.value;
+    onChange?.();
+  });
+  return field(label, control);
+}
+
+/**
+ * @param {string} label
+ * @param {any} target
+ * @param {string} key
+ */
+export function checkbox(label, target, key) {
+  const control = h("input", { type: "checkbox", checked: Boolean(target[key]) });
+  control.addEventListener("change", () => (target[key] = control.checked));
+  return h("label", {}, control, ` ${label}`);
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} onclick
+ * @param {string} [className]
+ */
+export function button(label, onclick, className = "") {
+  return h("button", { type: "button", className, onclick }, label);
+}
+
+/**
+ * An editable list: each item's editor gets its buttons to move up and to remove, and a last button adds one.
+ * @template Item
+ * @param {Item[]} items
+ * @param {{noun: string, create: () => Item, editor: (item: Item, tools: HTMLElement) => HTMLElement}} kind
+ */
+export function list(items, { noun, create, editor }) {
+  const rows = h("div");
+  /** @param {Item} item */
+  const append = (item) => {
+    const moveUp = () => {
+      const index = items.indexOf(item);
+      if (index > 0) items.splice(index - 1, 2, item, items[index - 1]);
+      row.previousElementSibling?.before(row);
+      changed();
+    };
+    const remove = () => {
+      items.splice(items.indexOf(item), 1);
+      row.remove();
+      changed();
+    };
+    const row = editor(item, h("div", {}, button("Move up", moveUp, "quiet"), button("Remove", remove, "quiet danger")));
+    rows.append(row);
+    return row;
+  };
+  const changed = () => rows.dispatchEvent(new Event("change", { bubbles: true }));
+  const add = () => {
+    const item = create();
+    items.push(item);
+    append(item).querySelector("input")?.focus();
+    changed();
+  };
+  items.forEach(append);
+  return h("div", {}, rows, button(`Add ${noun}`, add));
+}
+
+export function newId() {
+  return [...crypto.getRandomValues(new Uint8Array(4))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
