@@ -1,0 +1,56 @@
+"""A report, from the request to the stored numbers, through real processes."""
+
+import json
+
+import pytest
+
+from tests.support.servers import wait_until
+
+# Two annotators agree on three labels of four, and say "yes" five times in eight.
+LABELS = [("yes", "yes"), ("yes", "yes"), ("no", "no"), ("yes", "no")]
+CHANCE = (5 / 8) ** 2 + (3 / 8) ** 2
+KAPPA = (3 / 4 - CHANCE) / (1 - CHANCE)
+
+REQUEST = "from agreement.actions import request_report\nrequest_report(Round.objects.get())"
+OUTCOME = """
+job = Report.objects.get().job
+result = job.is_finished and [job.status, job.attempts, Report.objects.get().result]
+"""
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    path = tmp_path / "corpus.jsonl"
+    with path.open("w") as file:
+        for number, labels in enumerate(LABELS):
+            annotations = [
+                {"annotator": name, "label": label, "spans": [{"start": 0, "end": end, "category": "Person"}]}
+                for name, label, end in zip(["ann", "bo"], labels, [3, 12], strict=True)
+            ]
+            text = f"Ada Lovelace wrote letter {number} on a wet day in London."
+            print(json.dumps({"text": text, "annotations": annotations}), file=file)
+    return path
+
+
+def test_a_report_through_postgresql_redis_and_a_separate_worker(site, postgres, redis, corpus):
+    site.env |= {"DATABASE_URL": postgres.create_database(), "REDIS_URL": redis.url}
+    assert site.serve().children() == []
+    site.run("importdata", corpus, "--project", "Letters")
+    site.evaluate(REQUEST)
+    assert site.evaluate("result = Report.objects.get().job.status") == "queued"
+
+    site.worker()
+    status, attempts, report = wait_until(lambda: site.evaluate(OUTCOME))
+    assert (status, attempts) == ("done", 1)
+    assert report["measures"]["fleiss_kappa_labels"]["value"] == pytest.approx(KAPPA)
+    # Each pair of spans is 9 characters apart and 15 long in all.
+    assert report["measures"]["gamma"]["observed"] == pytest.approx((9 / 15) ** 2)
+    assert not (site.home / "accordant.sqlite3").exists()
+
+
+def test_the_embedded_worker_computes_the_reports_of_the_demo(site):
+    site.serve("--demo")
+    wait_until(lambda: site.evaluate("result = all(job.is_finished for job in Job.objects.all())"))
+    gammas = site.evaluate("result = [r.result['measures']['gamma']['value'] for r in Report.objects.all()]")
+    first, second = gammas
+    assert 0 < first < second < 1
