@@ -17,6 +17,7 @@ MOST_SAMPLES = 3000
 PRECISION = 0.02
 # What all the samples of a round may cost, in units of roughly a microsecond, before precision gives way.
 SAMPLING_EFFORT = 60_000_000
+MOST_STORED_SAMPLES = 3_000_000  # of all documents together, at about 100 bytes each
 _SPANS_AT_ONCE = 200_000
 
 
@@ -139,7 +140,7 @@ def samples_needed(documents: Sequence[Disorders], settings: Settings) -> int:
     else:
         wanted = max(drawn + 10, math.ceil(drawn * (expected.error / (PRECISION * expected.mean)) ** 2))
     affordable = SAMPLING_EFFORT * drawn // max(1, sum(d["chance"]["effort"] for d in documents))
-    return max(drawn, min(wanted, affordable, MOST_SAMPLES))
+    return max(drawn, min(wanted, affordable, MOST_SAMPLES, MOST_STORED_SAMPLES // len(documents)))
 
 
 def undefined_gamma(reason: str) -> Result:

@@ -9,7 +9,7 @@ from .inputs import DEFAULTS, Document, Question, Settings
 from .pooling import pool
 from .results import Result
 from .solver.problems import batches
-from .summaries import Summary, add_samples, missing_samples, summarize
+from .summaries import Summary, add_samples, check_sample_count, missing_samples, summarize
 
 _BATCH_WORK = 5000
 _FIRST_PASS = 0.8  # the share of the progress bar that it takes
@@ -28,6 +28,7 @@ def measure(
     a share that rises to 1; an exception that it raises ends the work.
     """
     documents = list(documents)
+    check_sample_count(documents, settings)
     report = progress or (lambda share: None)
     work = np.array([_work(document) for document in documents])
     parts = list(batches(work, _BATCH_WORK))

@@ -4,7 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TypedDict
 
-from .disorder import FIRST_SAMPLES, Chance, Disorders, align_documents, sample_documents, samples_needed
+from .disorder import (
+    FIRST_SAMPLES,
+    MOST_STORED_SAMPLES,
+    Chance,
+    Disorders,
+    align_documents,
+    sample_documents,
+    samples_needed,
+)
 from .inputs import DEFAULTS, Document, Settings
 from .kappa import Tally, tally_item
 from .token_kappa import TokenTallies, tally_tokens
@@ -23,6 +31,17 @@ class Summary(TypedDict):
 
 def has_spans_to_compare(document: Document) -> bool:
     return len(document.submissions) > 1 and any(submission.spans for submission in document.submissions)
+
+
+def check_sample_count(documents: Sequence[Document], settings: Settings) -> None:
+    """Raise ValueError if more samples are asked for than fit in memory."""
+    count = sum(map(has_spans_to_compare, documents))
+    most = max(FIRST_SAMPLES, MOST_STORED_SAMPLES // max(1, count))
+    if settings.samples and settings.samples > most:
+        raise ValueError(
+            f"{settings.samples:,} chance samples are too many for {count:,} documents. "
+            f"Ask for {most:,} or fewer, or leave the number open."
+        )
 
 
 def summarize(documents: Sequence[Document], settings: Settings = DEFAULTS) -> list[Summary]:

@@ -142,6 +142,11 @@ def test_a_span_outside_its_text_is_refused(span):
         measure([document([ADA], [span])])
 
 
+def test_more_samples_than_fit_in_memory_are_refused():
+    with pytest.raises(ValueError, match="Ask for 3,000 or fewer"):
+        measure([document([ADA], [])] * 1000, settings=Settings(samples=10_000))
+
+
 def test_an_annotator_cannot_submit_twice():
     with pytest.raises(ValueError, match="two submissions by 'ada'"):
         measure([Document("d", "Text", [Submission("ada"), Submission("ada")])])

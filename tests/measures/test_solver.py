@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from agreement.measures import Settings, Span, best_alignment
-from agreement.measures.solver import program
+from agreement.measures.solver import program, relaxation
 from agreement.measures.solver.problems import Budget
 from agreement.measures.solver.search import match
 from agreement.measures.solver.solve import solve
@@ -23,7 +23,7 @@ from .oracles import (
 NO_SWEEP = Budget(sweep_steps_per_span=0)
 EXACT_ROUTES = {"sweep": Budget(), "matching and relaxation": NO_SWEEP}
 STARVED = {
-    "search only": NO_SWEEP._replace(priced_annotators=0, search_steps=0),
+    "search only": NO_SWEEP._replace(priced_annotators=0, crowd_spans=0, search_steps=0),
     "few pairs": Budget(pairs=0, pairs_per_span=2),
     "few pairs, no sweep": NO_SWEEP._replace(pairs=0, pairs_per_span=2),
     "one round of prices": NO_SWEEP._replace(pricing_rounds=1),
@@ -61,8 +61,15 @@ def test_each_route_proves_the_brute_force_optimum(small_cases, route):
         assert bound == cost == pytest.approx(optimum, abs=1e-7)
 
 
+def test_generating_every_group_from_prices_proves_the_brute_force_optimum(small_cases, monkeypatch):
+    monkeypatch.setattr(relaxation, "_GROUPS_PER_SPAN", 0)
+    for annotators, settings, optimum in small_cases:
+        assert solved(annotators, settings, NO_SWEEP) == pytest.approx((optimum, optimum), abs=1e-7)
+
+
 @pytest.mark.parametrize("budget", STARVED)
-def test_a_starved_solver_brackets_the_optimum(small_cases, budget):
+def test_a_starved_solver_brackets_the_optimum(small_cases, budget, monkeypatch):
+    monkeypatch.setattr(relaxation, "_GROUPS_PER_SPAN", 0)
     unproven = 0
     for annotators, settings, optimum in small_cases:
         cost, bound = solved(annotators, settings, STARVED[budget])

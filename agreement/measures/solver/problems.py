@@ -75,8 +75,11 @@ class Budget(NamedTuple):
     pairs_per_span: int = 64
     sweep_steps_per_span: int = 20_000
     search_steps: int = 20_000_000  # the rest are for one component
-    priced_annotators: int = 12
-    pricing_steps: int = 2_000_000_000
+    priced_annotators: int = 14  # a larger crowd is priced only briefly, and only if it has few spans
+    pricing_steps: int = 1_000_000_000
+    steps_per_pricing: int = 150_000_000
+    crowd_spans: int = 64
+    crowd_pricing_steps: int = 30_000_000
     pricing_rounds: int = 200
     simplex_iterations: int = 200_000
     program_groups: int = 20_000

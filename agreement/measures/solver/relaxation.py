@@ -13,6 +13,8 @@ from .problems import TOLERANCE, Budget, Candidates, Graph
 
 _PRICE_TOLERANCE = 1e-9
 _ROOM = 500_000
+_GROUPS_PER_SPAN = 50
+_STEPS_PER_SPAN = 10_000
 
 
 class Relaxation:
@@ -44,6 +46,7 @@ class Relaxation:
         return pricing // 300 + 30 * (self.budget.simplex_iterations - self.iterations) + 5 * len(self.groups)
 
     def solve(self) -> None:
+        self._add_all_if_few()
         for _ in range(self.budget.pricing_rounds):
             if (prices := self._prices()) is None or (found := self._list(prices, 0, improving=True)) is None:
                 return
@@ -54,6 +57,13 @@ class Relaxation:
             if not self._add(_by_members(found)):
                 self._close_gap(prices, floor)
                 return
+
+    def _add_all_if_few(self) -> None:
+        """One relaxation over every group is quicker than many rounds, unless spans are in very many."""
+        steps = min(self.steps, _STEPS_PER_SPAN * self.spans)
+        room = min(_ROOM, _GROUPS_PER_SPAN * self.spans)
+        found, _ = list_groups(self.graph, np.array([0, self.spans]), np.array([steps]), room=room)
+        self._add(_by_members(found))
 
     def _proven(self) -> bool:
         return self.cost - self.bound <= TOLERANCE
@@ -85,17 +95,18 @@ class Relaxation:
         return np.minimum(solution.row_dual, 1.0)
 
     def _list(self, prices: np.ndarray, threshold: float, *, improving: bool = False) -> Candidates | None:
+        allowed = min(self.steps, self.budget.steps_per_pricing)
         found, left = list_groups(
             self.graph,
             np.array([0, self.spans]),
-            np.array([self.steps]),
+            np.array([allowed]),
             room=_ROOM if improving else self.budget.program_groups,
             prices=prices,
             threshold=threshold,
             improving=improving,
         )
-        self.steps = int(left[0])
-        return found if self.steps >= 0 else None
+        self.steps -= allowed - max(0, int(left[0]))
+        return found if left[0] >= 0 else None
 
     def _floor(self, prices: np.ndarray, found: Candidates) -> float:
         """Any alignment pays every price, and each span leads at most one group that costs less than that."""

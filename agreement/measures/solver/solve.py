@@ -11,6 +11,8 @@ from .sweep import sweep
 
 _PAIRS_AT_ONCE = 4_000_000
 _GROUPS_AT_ONCE = 1_000_000
+_GROUPS_PER_SPAN = 50
+_FEW = 6  # annotators, for whom the relaxation is quicker than searching for a good start
 
 
 def solve(problems: Problems, dissimilarity: Dissimilarity, budget: Budget = BUDGET) -> Solution:
@@ -53,7 +55,10 @@ def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader
     """Solve what the sweep can. Returns the steps left to each component, negative where it is unsolved."""
     left, done = allowed.copy(), 0
     while done < len(allowed):
-        groups, steps = list_groups(graph, components[done:], allowed[done:], room=_GROUPS_AT_ONCE)
+        # A very long component gets more room, which it does not share: others must fare alike in any batch.
+        room = max(_GROUPS_AT_ONCE, _GROUPS_PER_SPAN * int(components[done + 1] - components[done]))
+        stop = done + 1 if room > _GROUPS_AT_ONCE else len(allowed)
+        groups, steps = list_groups(graph, components[done : stop + 1], allowed[done:stop], room=room)
         sweep(components[done:], groups, steps, leader)
         left[done : done + len(steps)] = steps
         done += len(steps)
@@ -63,9 +68,12 @@ def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader
 def _solve_wide(graph: Graph, budget: Budget, *, prove: bool) -> tuple[np.ndarray, float, int]:
     """Each span's leader, by how much the alignment may exceed the optimum, and the effort spent."""
     owners = graph.owner.max() + 1
-    priced = prove and 2 < owners <= budget.priced_annotators
+    priced = prove and owners > 2
+    if owners > budget.priced_annotators:
+        priced &= len(graph.owner) <= budget.crowd_spans
+        budget = budget._replace(pricing_steps=budget.crowd_pricing_steps)
     bound = max(0.0, pairwise_bound(graph))
-    leader, steps = search(graph, 0 if priced else budget.search_steps, bound + TOLERANCE)
+    leader, steps = search(graph, 0 if priced and owners <= _FEW else budget.search_steps, bound + TOLERANCE)
     cost, effort = float(group_costs(graph, leader).sum()), 500 + steps // 150
     if priced and cost - bound > TOLERANCE:
         from .relaxation import Relaxation

@@ -10,9 +10,9 @@ from numba import njit
 from .problems import Candidates
 
 _BITS = 62
-_MOST_STATES = 1 << 14  # at one span
+_MOST_STATES = 1 << 16  # at one span
 _NODES_PER_SPAN = 64
-_SPARE_NODES = 1 << 20
+_SPARE_NODES = 1 << 24  # 8 bytes each, and only those in use take memory
 
 
 @njit(cache=True)
