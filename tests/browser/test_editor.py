@@ -1,9 +1,12 @@
 import itertools
+from urllib.parse import urljoin
 
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotation.models import Assignment
+from projects.models import Member
 from tests.browser.editor_page import EditorPage, sign_in
 from tests.editor.rounds import SCHEME, assign, start_discussion
 
@@ -156,6 +159,56 @@ def test_a_long_text_draws_only_what_is_near_and_what_changed(open_editor, page)
     assert far.evaluate("mark => mark.isConnected")
     page.keyboard.press(".")
     expect(page.locator('[data-mark="s4"].picked .mark-label')).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("beyond", ["#inspector", "#palette", ".guideline-pane"])
+def test_a_drag_that_strays_from_the_text_does_not_take_the_rest_of_it(open_editor, page, beyond):
+    editor = open_editor("verse\n" * 100 + "middle\n" + "verse\n" * 100)
+    editor.select("middle")
+    line = page.get_by_text("middle").bounding_box()
+    target = page.locator(beyond).bounding_box()
+    page.mouse.move(line["x"] + 20, line["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(target["x"] + 100, target["y"] + target["height"] / 2, steps=8)
+    page.mouse.up()
+    page.keyboard.press("p")
+    [(words, _)] = editor.marked()
+    assert "middle" in words
+    assert words.count("verse") < 30
+
+
+def test_marks_follow_their_words_when_the_window_narrows(open_editor, page):
+    editor = open_editor("and so on " * 30 + "Lovelace")
+    editor.mark("Lovelace", key="p")
+    page.set_viewport_size({"width": 640, "height": 720})
+    editor.select("Lovelace")
+    page.wait_for_function("""() => {
+      const words = getSelection().getRangeAt(0).getBoundingClientRect();
+      const wash = document.querySelector(".mark-wash").getBoundingClientRect();
+      return Math.abs(words.left - wash.left) < 1 && Math.abs(words.top - wash.top) < 5;
+    }""")
+
+
+def test_the_comparison_gives_each_annotator_a_lane_and_jumps_to_passages(open_editor, page):
+    text = "Ada met Tom.\n" + "verse\n" * 500 + "York"
+    assignment = open_editor(text).assignment
+    bob = Member.objects.create(project=assignment.round.project, name="bob")
+    ada = {"id": "1", "start": 0, "end": 3, "category": "person"}
+    york = {"id": "2", "start": len(text) - 4, "end": len(text), "category": "place"}
+    for annotator, spans in [(assignment.annotator, [ada]), (bob, [ada, york])]:
+        Assignment.objects.update_or_create(
+            round=assignment.round,
+            document=assignment.document,
+            annotator=annotator,
+            defaults={"status": "submitted", "submission": {"spans": spans, "answers": {}}, "draft": None},
+        )
+    start_discussion(assignment)
+    page.goto(urljoin(page.url, reverse("comparison", args=[assignment.round_id, assignment.document_id])))
+    expect(page.locator(".lane-name")).to_have_text(["ada", "bob"])
+    page.get_by_role("button", name="Next passage").click()
+    expect(page.get_by_text("Passage 1 of 2, marked by 2 of 2")).to_be_visible()
+    page.get_by_role("button", name="Next passage").click()
+    expect(page.get_by_label("bob · Place: “York”")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("arrives", [False, True], ids=["request lost", "answer lost"])

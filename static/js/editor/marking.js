@@ -4,6 +4,8 @@ import { inReadingOrder, markOf, stepped } from "../text/spans.js";
 import { TextView } from "../text/view.js";
 import { missingAttributes, newId, recategorised } from "./work.js";
 
+/** @import {Span} from "../text/spans.js" */
+/** @import {Mark} from "../text/view.js" */
 /** @import {Store} from "./store.js" */
 /** @import {Category, Operation, Scheme} from "./work.js" */
 
@@ -13,6 +15,8 @@ export class Marking extends EventTarget {
   hint = "";
   /** @type {string | null} */
   #pickedId = null;
+  /** @type {WeakMap<Span, Mark>} A span is replaced, never changed, so its mark can be kept. */
+  #marks = new WeakMap();
   #unit;
   #store;
 
@@ -37,10 +41,8 @@ export class Marking extends EventTarget {
         this.#afterPointing();
       };
       if (this.categories.size) addEventListener("mouseup", finish, { once: true });
-    });
-    // A press inside the old selection should start a new one, not drag the words away.
-    root.addEventListener("mousedown", (down) => {
-      if (down.button === 0 && down.detail === 1 && !down.shiftKey) getSelection()?.removeAllRanges();
+      // A press inside the old selection should start a new one, not drag the words away.
+      if (down.detail === 1 && !down.shiftKey) getSelection()?.removeAllRanges();
     });
   }
 
@@ -61,7 +63,7 @@ export class Marking extends EventTarget {
     const extent = this.view.selection(this.#unit);
     const span = extent ? { id: newId(), ...extent, category: category.id } : this.picked;
     if (!span) return this.#say(`Select some words first, then choose “${category.name}”.`);
-    const twin = this.ordered.find(
+    const twin = [...this.#store.work.spans.values()].find(
       (other) => other.start === span.start && other.end === span.end && other.category === category.id,
     );
     if (!twin) this.#store.perform({ type: "put_span", span: recategorised(span, category) });
@@ -124,11 +126,18 @@ export class Marking extends EventTarget {
   }
 
   #draw() {
-    const marks = Array.from(this.#store.work.spans.values(), (span) => {
-      const category = this.categories.get(span.category);
-      return { ...markOf(span, category, this.view.offsets), incomplete: missingAttributes(span, category).length > 0 };
-    });
-    this.view.setMarks(marks);
+    this.view.setMarks(Array.from(this.#store.work.spans.values(), (span) => this.#markFor(span)));
     this.#say("");
+  }
+
+  /** @param {Span} span */
+  #markFor(span) {
+    let mark = this.#marks.get(span);
+    if (!mark) {
+      const category = this.categories.get(span.category);
+      mark = { ...markOf(span, category, this.view.offsets), incomplete: missingAttributes(span, category).length > 0 };
+      this.#marks.set(span, mark);
+    }
+    return mark;
   }
 }

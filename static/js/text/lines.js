@@ -8,6 +8,8 @@ import { graphemeAt } from "./snap.js";
 
 // A longer line is shown in parts, so that no single piece of layout is large.
 const LONGEST_LINE = 6000;
+// Verse and drama: what wraps from a deeply indented line should not jut out to its left.
+const INDENTED = /^ {8}\P{L}*[\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic}]/u;
 
 /**
  * @param {string} text
@@ -19,7 +21,7 @@ export function buildLines(text) {
   const add = (/** @type {number} */ start, /** @type {number} */ end) => {
     const element = document.createElement("div");
     const content = text.slice(start, end);
-    element.className = content.trim() ? "line" : "line blank";
+    element.className = INDENTED.test(content) ? "line indented" : content.trim() ? "line" : "line blank";
     element.append(content);
     lines.push({ start, end, element });
   };

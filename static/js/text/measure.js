@@ -48,12 +48,24 @@ export function measureRows(text, sheet, marks) {
           rows.set(top, (row = { line, top, height, inside, pieces: [] }));
         }
         if (row.pieces.at(-1)?.mark !== mark) row.pieces.push({ mark, first, boxes: [] });
-        row.pieces.at(-1)?.boxes.push({ left: box.left - corner.left, right: box.right - corner.left });
+        addBox(row.pieces[row.pieces.length - 1], box.left - corner.left, box.right - corner.left);
         first = false;
       }
     }
   }
   return [...rows.values()].sort((a, b) => a.top - b.top);
+}
+
+/**
+ * Boxes that touch become one.
+ * @param {Piece} piece
+ * @param {number} left
+ * @param {number} right
+ */
+function addBox({ boxes }, left, right) {
+  const neighbour = boxes.find((box) => box.left <= right + 1 && left <= box.right + 1);
+  if (!neighbour) boxes.push({ left, right });
+  else Object.assign(neighbour, { left: Math.min(left, neighbour.left), right: Math.max(right, neighbour.right) });
 }
 
 /** @param {DOMRect} box */

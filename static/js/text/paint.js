@@ -11,6 +11,7 @@ import { stack } from "./tracks.js";
 /** @typedef {ReturnType<typeof claimFor>} Bar */
 
 const LABEL_PADDING = 10;
+const GAP_UNDER_STACK = 8;
 const ruler = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
 
 /**
@@ -44,7 +45,9 @@ export function paint(text, sheet, marks, laneNames) {
       }
       for (const bar of claims) drawing.append(drawBar(bar, top, wordsTop, wordsHeight));
     });
-    added += makeRoom(row, Math.ceil(wordsHeight + tracks.length * trackHeight - row.height));
+    // One track fits between the rows as they are, so a first mark moves nothing.
+    const gap = tracks.length > 1 ? GAP_UNDER_STACK : 0;
+    added += makeRoom(row, Math.ceil(wordsHeight + tracks.length * trackHeight + gap - row.height));
   }
   sheet.layer.append(drawing);
 }

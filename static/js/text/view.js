@@ -33,6 +33,8 @@ const UNITS_A_ROW = 75;
 export class TextView {
   /** @type {Map<string, Mark>} In UTF-16 units. */
   #marks = new Map();
+  /** @type {WeakMap<Mark, Mark>} */
+  #converted = new WeakMap();
   /** @type {string | null} */
   #picked = null;
   #lines;
@@ -63,14 +65,18 @@ export class TextView {
 
   /**
    * Show these marks. Only the sheets where something differs are drawn again.
+   * To change a mark, pass a new object; passing the same object again costs next to nothing.
    * @param {Mark[]} marks
    */
   setMarks(marks) {
     const before = this.#marks;
-    this.#marks = new Map(marks.map((mark) => [mark.id, { ...mark, ...this.offsets.toUnits(mark) }]));
-    for (const [id, mark] of this.#marks) {
-      const old = before.get(id);
-      if (old && alike(old, mark)) before.delete(id);
+    this.#marks = new Map();
+    for (const given of marks) {
+      let mark = this.#converted.get(given);
+      if (!mark) this.#converted.set(given, (mark = { ...given, ...this.offsets.toUnits(given) }));
+      this.#marks.set(mark.id, mark);
+      const old = before.get(mark.id);
+      if (old && (old === mark || alike(old, mark))) before.delete(mark.id);
       else this.#invalidate(mark);
     }
     for (const gone of before.values()) this.#invalidate(gone);
@@ -166,7 +172,10 @@ export class TextView {
     sheet.stale = false;
     sheet.element.classList.add("drawn");
     const marks = [...this.#marks.values()].filter((mark) => mark.start < sheet.end && mark.end > sheet.start);
+    // While it is measured bare the sheet keeps its height, or a window scrolled to the end would jump.
+    sheet.element.style.minHeight = `${sheet.element.offsetHeight}px`;
     paint(this.offsets.text, sheet, marks, this.#laneNames);
+    sheet.element.style.minHeight = "";
     this.#emphasise(sheet.layer);
   }
 
