@@ -30,7 +30,7 @@ def with_submissions(
         for document_id, *row in rows.values_list(
             "document", "round", "annotator", "annotator__name", "submission"
         ):
-            by_document[document_id].append(Submitted(*row))
+            by_document[document_id].append(Submitted._make(row))
         for document in Document.objects.filter(pk__in=ids).order_by("id"):
             yield document, sorted(by_document[document.pk], key=lambda row: row[:2])
 

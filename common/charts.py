@@ -4,6 +4,7 @@ import io
 import threading
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ SERIES_MARKERS = "osD^vP"
 # Stands in for the text colour, and is swapped for one that follows the reader's theme.
 INK = "#010203"
 _THEME = "<style>svg.chart{color:#3a3f47}@media(prefers-color-scheme:dark){svg.chart{color:#c9ccd2}}</style>"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "accordant",
     "text.parse_math": False,

@@ -33,9 +33,10 @@ class PasteForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    files = ManyFilesField(
+    uploads = ManyFilesField(
+        label="Files",
         allow_empty_file=True,
-        help_text="Each .txt file is one document. A corpus file (.jsonl) has one a line, with any annotations.",
+        help_text="A .txt file is one document. A corpus file (.jsonl) has one a line, with any annotations.",
     )
     round = forms.CharField(
         label="Round for the annotations",

@@ -27,7 +27,7 @@ def add_documents(request: HttpRequest, project_id: int) -> HttpResponse:
             entry = corpus.line({"id": given["name"], "text": given["text"]})
             sources, options = [formats.Source.of_bytes("The pasted text", entry.encode())], Options()
         else:
-            sources = [formats.Source.of_bytes(file.name, file.read()) for file in given["files"]]
+            sources = [formats.Source.of_bytes(file.name, file.read()) for file in given["uploads"]]
             options = Options(given["round"] or None, given["new_version"], sources[0].stem[:150])
         with refusals_shown_on(form):
             summary = import_records(member.project, lambda: formats.read(sources), options)

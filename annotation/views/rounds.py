@@ -13,7 +13,7 @@ from common.pages import page_of
 from projects.access import access_project
 from projects.models import Member
 
-ANNOTATORS_A_PAGE = 20
+ANNOTATORS_A_PAGE = 12
 
 
 def new_round(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -40,7 +40,7 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
     if not member.is_lead and not round_.in_discussion:
         document_ids = document_ids.filter(annotator=member)
     page = page_of(request, document_ids)
-    context = {
+    context: dict[str, object] = {
         "member": member,
         "round": round_,
         "mine": counts.get(member.pk),
@@ -49,6 +49,7 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
     }
     if member.is_lead:
         people = [p for p in Member.objects.filter(project=round_.project).order_by("name") if p.pk in counts]
+        people.sort(key=lambda person: (-counts[person.pk]["left"], -counts[person.pk]["total"]))
         context |= {
             "counts": counts,
             "people": Paginator(people, ANNOTATORS_A_PAGE).get_page(request.GET.get("people")),

@@ -18,7 +18,7 @@ from projects.models import Member, Project
 
 @dataclass(frozen=True)
 class Selection:
-    """What to export. `reader` is who asks, so that their blind documents stay out; None on the command line."""
+    """What to export. The blind documents of `reader`, who is None on the command line, stay out."""
 
     project: Project
     round: Round | None = None
@@ -64,7 +64,7 @@ def corpus_lines(selection: Selection) -> Iterator[str]:
 
 
 def majority_lines(selection: Selection, left_out: Counter[str]) -> Iterator[str]:
-    """What more than half of a document's annotators said, in its latest round. Counts the rest in `left_out`."""
+    """What more than half of a document's annotators said in its latest round; `left_out` counts the rest."""
     rounds = selection.rounds()
     for document, submissions in with_submissions(selection.documents(), selection.submissions()):
         if not submissions:

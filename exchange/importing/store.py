@@ -34,7 +34,8 @@ class Summary:
             added += f" and {counted(self.submissions, 'submission')} with {counted(self.spans, 'span')}"
         lines = [f"Added {added}."]
         if self.known_documents or self.known_submissions:
-            known = f"{counted(self.known_documents, 'document')}, {counted(self.known_submissions, 'submission')}"
+            known = counted(self.known_documents, "document")
+            known += f" and {counted(self.known_submissions, 'submission')}"
             lines.append(f"Already in the project, and left as they are: {known}.")
         return lines + self.notes
 
@@ -99,7 +100,7 @@ class Store:
                 if key not in stored:
                     stored[key] = work
                     new.append(self._submitted(*key, work))
-                elif stored[key] and _content(stored[key]) == _content(work):
+                elif (earlier := stored[key]) and _content(earlier) == _content(work):
                     self.summary.known_submissions += 1
                 else:
                     cause = f"“{annotation.annotator}” already has other work on “{record.id}” in “{name}”."

@@ -1,0 +1,91 @@
+import pytest
+
+from annotation.models import Assignment, Document
+from common.errors import Refusal
+from guidelines.actions import current_draft, save_draft
+from projects.models import Project
+from tests.exchange.files import document, jsonl, load
+
+GOOD = document(a=([(0, 3, "Person")], "neutral"), b=([], "positive"))
+
+
+def test_what_is_missing_is_created(db):
+    load("New", jsonl(GOOD))
+    project = Project.objects.get()
+    scheme = project.rounds.get().version.scheme
+    assert [category.name for category in scheme.categories] == ["Person"]
+    assert scheme.questions[0].labels == ["neutral", "positive"]
+    assert set(project.members.values_list("name", "user")) == {("a", None), ("b", None)}
+    assert Assignment.objects.get(annotator__name="b").submission["spans"] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"text": "broken', "not valid JSON"),
+        ("[" * 100_000, "nested too deeply"),
+        ("[1, 2]", "must be an object"),
+        ({"id": "x"}, "no “text”"),
+        ({"text": "a\u0000b"}, "not text"),
+        ({"text": "a\ud83db"}, "not text"),
+        (document("x", a=([(5, 13, "Person")], None)), "outside the text, which has 12"),
+        (document("x", a=([(-1, 3, "Person")], None)), "outside the text"),
+        (document("x", a=([(3, 3, "Person")], None)), "covers nothing"),
+        (document("x", a=([(0.5, 3, "Person")], None)), "whole number"),
+        (document("x", a=([(0, 3, "Robot")], None)), "unknown category “Robot”"),
+        (document("x", a=([], "furious")), "unknown label “furious”"),
+        (document("d1", "Another text"), "used before"),
+        (document("curie", "Another text"), "another text"),
+        (GOOD, "twice"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_line_is_named_and_nothing_is_imported(cast, line, cause):
+    with pytest.raises(Refusal) as refusal:
+        load(cast.project, jsonl(GOOD, "", line))
+    assert refusal.value.details[0].startswith("corpus.jsonl, line 3: ")
+    assert cause in refusal.value.details[0]
+    assert (Document.objects.count(), cast.project.rounds.count(), cast.project.members.count()) == (2, 1, 3)
+
+
+def test_a_refused_file_leaves_no_project(db):
+    with pytest.raises(Refusal):
+        load("New", jsonl(GOOD, "{"))
+    assert not Project.objects.exists()
+
+
+@pytest.mark.parametrize("options", [{}, {"round": "R", "new_version": True}])
+def test_importing_again_duplicates_nothing(db, options):
+    content = jsonl(GOOD, {"text": "No id"}, {"text": "No id"})
+    load("New", content, **options)
+    again = load("New", content, **options)
+    assert (again.documents, again.submissions, again.known_submissions) == (0, 0, 2)
+    assert (Document.objects.count(), Project.objects.get().versions.count()) == (3, 1)
+
+
+def test_a_submission_is_never_overwritten(db):
+    load("New", jsonl(GOOD))
+    with pytest.raises(Refusal, match="already has other work"):
+        load("New", jsonl(document(a=([], "neutral"))))
+
+
+def test_a_new_version_keeps_identities_and_the_draft(cast):
+    save_draft(cast.project, instructions="Half written", scheme=cast.round.version.scheme)
+    load(cast.project, jsonl(document(a=([(0, 3, "Person"), (8, 11, "Robot")], None))), new_version=True)
+    version = cast.project.rounds.last().version
+    assert version.number == 2
+    assert version.scheme.category_names()["person"] == "Person"
+    draft = current_draft(cast.project)
+    assert (draft.number, draft.instructions) == (3, "Half written")
+    assert draft.scheme.category_names() == version.scheme.category_names()
+
+
+def test_a_text_file_keeps_its_line_ends(cast):
+    load(cast.project, "\ufeffOne\r\ntwo 😀\n".encode(), name="letter.TXT")
+    assert cast.project.documents.get(name="letter").text == "One\r\ntwo 😀\n"
+
+
+def test_numbers_make_an_ordered_question(db):
+    load("New", jsonl(document(a=([], 10), b=([], "9"), c=([], 9.0))))
+    question = Project.objects.get().versions.get().scheme.questions[0]
+    assert (question.labels, question.ordered) == (["9", "10"], True)

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from common.errors import Conflict, Refusal
+from guidelines.actions import current_draft, parse_scheme, publish_draft, save_draft
+from tests.support.cast import SCHEME
+
+
+def post_draft(client, project, base, **fields):
+    data = {"instructions": "", "scheme": json.dumps(SCHEME), "base": base, **fields}
+    return client.post(f"/projects/{project.pk}/guideline/draft/", data)
+
+
+def test_a_published_version_never_changes_and_the_next_draft_starts_from_it(cast):
+    first = cast.round.version
+    draft = current_draft(cast.project)
+    assert (draft.number, draft.instructions, draft.scheme) == (2, first.instructions, first.scheme)
+    save_draft(cast.project, instructions="Other", scheme=draft.scheme)
+    assert publish_draft(cast.project, cast.lead).number == 2
+    first.refresh_from_db()
+    assert "Mark every name" in first.instructions
+    first.instructions = "Rewritten"
+    with pytest.raises(Conflict):
+        first.save()
+
+
+def test_two_leads_do_not_overwrite_each_other_silently(cast, client_of):
+    client, base = client_of(cast.lead), current_draft(cast.project).stamp
+    post_draft(client, cast.project, base, instructions="One")
+    response = post_draft(client, cast.project, base, instructions="Two")
+    assert "elsewhere" in response.text
+    assert "Two" in response.text
+    assert current_draft(cast.project).instructions == "One"
+
+
+def test_an_empty_scheme_is_not_published(cast):
+    save_draft(cast.project, instructions="Words only", scheme=parse_scheme({}))
+    with pytest.raises(Refusal, match="something to annotate"):
+        publish_draft(cast.project, cast.lead)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "message"),
+    [
+        ({"categories": [{"id": "a", "name": "X"}, {"id": "b", "name": "X"}]}, "called “X”"),
+        ({"categories": [{"id": "a", "name": " "}]}, "Category 1 name: is empty"),
+        ({"questions": [{"id": "q", "name": "Q", "labels": []}]}, "needs labels"),
+        ({**SCHEME, "distances": [{"first": "person", "second": "gone", "value": 0.5}]}, "two different"),
+        ({**SCHEME, "distances": [{"first": "person", "second": "place", "value": 2}]}, "less than or equal"),
+    ],
+)
+def test_a_bad_scheme_says_what_is_wrong(scheme, message):
+    with pytest.raises(Refusal, match=message):
+        parse_scheme(scheme)
+
+
+def test_markup_in_a_guideline_stays_text(cast, client_of):
+    instructions = "**bold** <script>alert(1)</script> [link](javascript:alert(1))"
+    save_draft(cast.project, instructions=instructions, scheme=parse_scheme(SCHEME))
+    page = client_of(cast.ann).get(publish_draft(cast.project, cast.lead).get_absolute_url()).text
+    assert "<strong>bold</strong> &lt;script&gt;" in page
+    assert 'href="javascript' not in page
+
+
+def test_annotators_do_not_see_the_draft(cast, client_of):
+    save_draft(cast.project, instructions="Secret", scheme=parse_scheme(SCHEME))
+    client = client_of(cast.ann)
+    assert client.get(f"/projects/{cast.project.pk}/guideline/2/").status_code == 404
+    assert client.get(f"/projects/{cast.project.pk}/guideline/draft/").status_code == 403
