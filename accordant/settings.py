@@ -134,7 +134,7 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "common.api.error_response",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Accordant", "VERSION": __version__}
+SPECTACULAR_SETTINGS = {"TITLE": "Accordant", "VERSION": __version__, "OAS_VERSION": "3.1.0"}
 
 LOGGING = {
     "version": 1,

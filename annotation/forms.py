@@ -2,7 +2,9 @@ from typing import Any, cast
 
 from django import forms
 
-from annotation.queries import sample_ids, unassigned_documents
+from annotation.models import UNFINISHED, Round
+from annotation.queries import assignable_members, sample_ids, unassigned_documents
+from common.forms import offer
 from common.text import unused_name
 from guidelines.queries import published_versions
 from projects.models import NAME_LENGTH, Project
@@ -37,24 +39,21 @@ class RoundForm(forms.Form):
         self.project = project
         rounds = list(project.rounds.all())
         total, unassigned = project.documents.count(), unassigned_documents(project).count()
-        people = project.members.filter(user__isnull=False, removed_at=None).order_by("name")
-        self._offer("version", published_versions(project).defer("instructions", "scheme_data").reverse())
-        self._offer("annotators", people)
+        people = assignable_members(project)
+        offer(self, "version", published_versions(project).defer("instructions", "scheme_data").reverse())
+        offer(self, "annotators", people)
         sources = [("all", f"All documents ({total:,})")]
         if 0 < unassigned < total:
             sources.insert(0, ("new", f"Those in no round yet ({unassigned:,})"))
         sources += [(str(round_.pk), f"The same as in {round_}") for round_ in rounds]
         if total <= MOST_TO_PICK_FROM:
             sources.append(("picked", "Let me pick"))
-            self._offer("picked", project.documents.only("name", "project").order_by("id"))
+            offer(self, "picked", project.documents.only("name", "project").order_by("id"))
         else:
             del self.fields["picked"]
         cast(forms.ChoiceField, self.fields["source"]).choices = sources
         self.initial.setdefault("name", unused_name(f"Round {len(rounds) + 1}", {r.name for r in rounds}))
         self.initial.setdefault("annotators", [person for person in people if not person.is_lead])
-
-    def _offer(self, name: str, choices: Any) -> None:
-        cast(forms.ModelChoiceField, self.fields[name]).queryset = choices
 
     def document_ids(self) -> list[int]:
         documents = self.project.documents.all()
@@ -66,3 +65,26 @@ class RoundForm(forms.Form):
             case round_id if round_id != "all":
                 documents = documents.filter(assignments__round=round_id).distinct()
         return sample_ids(documents, self.cleaned_data["sample"])
+
+
+class RoundNameForm(forms.Form):
+    name = forms.CharField(max_length=NAME_LENGTH)
+
+
+class NewcomerForm(forms.Form):
+    annotator: forms.Field = forms.ModelChoiceField(None)
+
+    def __init__(self, round_: Round, *args: Any) -> None:
+        super().__init__(*args)
+        offer(self, "annotator", assignable_members(round_.project))
+
+
+class HandOverForm(forms.Form):
+    giver: forms.Field = forms.ModelChoiceField(None, label="From")
+    taker: forms.Field = forms.ModelChoiceField(None, label="To", required=False, empty_label="Nobody")
+
+    def __init__(self, round_: Round, *args: Any) -> None:
+        super().__init__(*args)
+        unfinished = round_.assignments.filter(status__in=UNFINISHED).values("annotator")
+        offer(self, "giver", round_.project.members.filter(pk__in=unfinished).order_by("name"))
+        offer(self, "taker", assignable_members(round_.project))

@@ -11,7 +11,7 @@ from django.db.models.functions import Substr
 from annotation.models import UNFINISHED, Assignment, Document, Round, Status
 from common.errors import Refusal
 from common.text import quoted_list
-from projects.models import Project
+from projects.models import Member, Project
 
 PREVIEW_LENGTH = 400
 
@@ -61,3 +61,7 @@ def find_round(project: Project, name: str) -> Round:
         names = quoted_list(project.rounds.values_list("name", flat=True))
         raise Refusal(f"“{project}” has no round called “{name}”. Its rounds are: {names}.")
     return round_
+
+
+def assignable_members(project: Project) -> QuerySet[Member]:
+    return project.members.filter(user__isnull=False, removed_at=None).order_by("name")

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotation.views import documents, rounds
+from annotation.views import documents, managing, rounds
 
 urlpatterns = [
     path("projects/<int:project_id>/documents/", documents.documents, name="documents"),
@@ -9,5 +9,13 @@ urlpatterns = [
     path("rounds/<int:round_id>/", rounds.round_page, name="round"),
     path("rounds/<int:round_id>/open-discussion/", rounds.open_discussion, name="open-discussion"),
     path("rounds/<int:round_id>/documents/<int:document_id>/", documents.comparison, name="comparison"),
+    path("rounds/<int:round_id>/manage/", managing.manage_round, name="manage-round"),
+    path("rounds/<int:round_id>/delete/", managing.delete_round, name="delete-round"),
+    path("projects/<int:project_id>/delete/", managing.delete_project, name="delete-project"),
+    path(
+        "projects/<int:project_id>/documents/<int:document_id>/delete/",
+        managing.delete_document,
+        name="delete-document",
+    ),
     path("", include("annotation.editor.urls")),
 ]

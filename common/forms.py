@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, cast
 
-from django.forms import BaseForm
+from django.db.models import QuerySet
+from django.forms import BaseForm, ModelChoiceField
 
 from common.errors import Refusal
 
@@ -14,3 +16,8 @@ def refusals_shown_on(form: BaseForm) -> Iterator[None]:
     except Refusal as refusal:
         for line in [refusal.message, *refusal.details]:
             form.add_error(None, line)
+
+
+def offer(form: BaseForm, name: str, choices: QuerySet[Any]) -> None:
+    """Set what a model choice field offers, which is also all that it accepts."""
+    cast(ModelChoiceField, form.fields[name]).queryset = choices

@@ -1,9 +1,10 @@
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from annotation.models import DOCUMENT_NAME_LENGTH
+from common.forms import offer
 from projects.models import NAME_LENGTH, Project
 
 LARGEST_UPLOAD = 500 * 1024 * 1024
@@ -65,4 +66,4 @@ class ExportForm(forms.Form):
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)
-        cast(forms.ModelChoiceField, self.fields["round"]).queryset = project.rounds.all()
+        offer(self, "round", project.rounds.all())

@@ -65,6 +65,11 @@ def publish_draft(project: Project, publisher: Member | None, *, base: str | Non
         raise Conflict("There is no draft to publish. Save one first.")
     if not draft.scheme.categories and not draft.scheme.questions:
         raise Refusal("Add a span category or a document question first, so there is something to annotate.")
+    for question in draft.scheme.questions:
+        if len(question.labels) < 2:
+            raise Refusal(
+                f"The question “{question.name}” has only one label. Put each on a line of its own."
+            )
     draft.published_at, draft.published_by = timezone.now(), publisher
     draft.save()
     return draft

@@ -39,15 +39,19 @@ def draft(request: HttpRequest, project_id: int) -> HttpResponse:
         "scheme": current.scheme.model_dump(),
     }
     form = DraftForm(request.POST or None, initial=initial)
+    base = request.POST.get("base", current.stamp)
     if form.is_valid():
         with refusals_shown_on(form):
-            given = form.cleaned_data
-            current = save_draft(member.project, **{**given, "scheme": parse_scheme(given["scheme"])})
+            given = form.cleaned_data | {"scheme": parse_scheme(form.cleaned_data["scheme"])}
+            # From here on any conflict has been shown, so the next save may go ahead.
+            base = current.stamp
+            current = save_draft(member.project, **given)
+            base = current.stamp
             if "publish" not in request.POST:
                 messages.success(request, "The draft is saved.")
                 return redirect("draft", project_id)
             published = publish_draft(member.project, member, base=current.stamp)
             messages.success(request, f"{published} is published. Open a round to annotate with it.")
             return redirect(published)
-    context = {"member": member, "draft": current, "form": form, "colors": COLORS}
+    context = {"member": member, "draft": current, "form": form, "base": base, "colors": COLORS}
     return render(request, "guidelines/draft.html", context)

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
@@ -10,13 +12,15 @@ NAME_LENGTH = 150
 
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        return self.get(username__iexact=username)
+        return self.get(folded_username=(username or "").casefold())
 
 
 class User(AbstractBaseUser):
     """An account. What it may do in a project is decided by its Member row there."""
 
     username = models.CharField(max_length=NAME_LENGTH, unique=True, validators=[UnicodeUsernameValidator()])
+    # Names match in any letter case. SQLite can fold only ASCII, so Python does it.
+    folded_username = models.TextField(unique=True, editable=False)
     email = models.EmailField(blank=True)
     is_administrator = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -24,12 +28,14 @@ class User(AbstractBaseUser):
     USERNAME_FIELD = "username"
     objects = UserManager()
 
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                Lower("username"), name="username_in_any_case", violation_error_message="That name is taken."
-            )
-        ]
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.folded_username = self.username.casefold()
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        super().clean()
+        if User.objects.filter(folded_username=self.username.casefold()).exclude(pk=self.pk).exists():
+            raise ValidationError({"username": "That name is taken."})
 
 
 class Project(models.Model):

@@ -10,6 +10,7 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("projects/new/", projects.new_project, name="new-project"),
+    path("projects/<int:project_id>/settings/", projects.project_settings, name="project-settings"),
     path("projects/<int:project_id>/people/", people.people, name="people"),
     path(
         "projects/<int:project_id>/people/invitations/<int:invitation_id>/withdraw/",

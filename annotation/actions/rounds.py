@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.models import Assignment, Round
@@ -35,8 +35,7 @@ def open_round(
     if size * len(document_ids) > MOST_ASSIGNMENTS:
         raise Refusal(f"A round holds at most {MOST_ASSIGNMENTS:,} assignments. Split it in several.")
     lock_project(version.project_id)
-    if Round.objects.filter(project=version.project_id, name=name).exists():
-        raise Conflict(f"There is already a round called “{name}”. Choose another name.")
+    _refuse_taken(name, Round.objects.filter(project=version.project_id))
     round_ = Round.objects.create(project_id=version.project_id, version=version, name=name)
     assignments = (
         Assignment(round=round_, document_id=document_id, annotator=annotator)
@@ -46,6 +45,19 @@ def open_round(
     while batch := list(islice(assignments, 5000)):
         Assignment.objects.bulk_create(batch)
     return round_
+
+
+@transaction.atomic
+def rename_round(round_: Round, name: str) -> None:
+    lock_project(round_.project_id)
+    _refuse_taken(name, round_.project.rounds.exclude(pk=round_.pk))
+    round_.name = name
+    round_.save(update_fields=["name"])
+
+
+def _refuse_taken(name: str, others: QuerySet[Round]) -> None:
+    if others.filter(name=name).exists():
+        raise Conflict(f"There is already a round called “{name}”. Choose another name.")
 
 
 def open_discussion(round_: Round) -> None:

@@ -1,8 +1,8 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from annotation.access import access_round, blind_documents, visible_submissions
-from annotation.models import Document
+from annotation.access import access_round, visible_submissions
+from annotation.models import UNFINISHED, Document
 from annotation.queries import previews
 from common.pages import page_of
 from projects.access import access_project
@@ -41,7 +41,7 @@ def comparison(request: HttpRequest, round_id: int, document_id: int) -> HttpRes
         "round": round_,
         "document": found,
         "mine": mine,
-        "is_blind": blind_documents(member).filter(document=found).exists(),
+        "unfinished": member.assignments.filter(document=found, status__in=UNFINISHED).first(),
         "works": works,
         "comparison": {
             "text": found.text,

@@ -29,6 +29,10 @@ def new_round(request: HttpRequest, project_id: int) -> HttpResponse:
                 annotators=list(given["annotators"]),
                 annotators_per_document=given["annotators_per_document"],
             )
+            if (given["annotators_per_document"] or len(given["annotators"])) == 1:
+                messages.warning(
+                    request, "With one annotator on each document, agreement cannot be measured."
+                )
             return redirect(round_)
     return render(request, "annotation/new_round.html", {"member": member, "form": form})
 

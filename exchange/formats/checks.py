@@ -24,6 +24,7 @@ def checked(records: Iterable[Record], problems: Problems) -> Iterator[Record]:
     hashes: dict[str, bytes] = {}
     unnamed: Counter[bytes] = Counter()
     submissions: set[int] = set()
+    spellings: dict[tuple[str | None, str], str] = {}
     for record in records:
         if faults := list(_faults(record)):
             for fault in faults:
@@ -39,6 +40,7 @@ def checked(records: Iterable[Record], problems: Problems) -> Iterator[Record]:
             problems.add(record.place, f"the id “{record.id}” was used before for another text. Rename one.")
             continue
         for annotation in record.annotations:
+            _respell(annotation, spellings)
             key = hash((record.id, annotation.annotator, annotation.round))
             if key in submissions:
                 problems.add(
@@ -46,6 +48,14 @@ def checked(records: Iterable[Record], problems: Problems) -> Iterator[Record]:
                 )
             submissions.add(key)
         yield record
+
+
+def _respell(annotation: Annotation, spellings: dict[tuple[str | None, str], str]) -> None:
+    """“Positive” and “positive” are one label, spelt as it was first."""
+    for span in annotation.spans:
+        span.category = spellings.setdefault((None, span.category.casefold()), span.category)
+    for question, label in annotation.labels.items():
+        annotation.labels[question] = spellings.setdefault((question, label.casefold()), label)
 
 
 def _faults(record: Record) -> Iterator[str]:

@@ -87,7 +87,8 @@ def span_entry(span: Span) -> dict[str, Any]:
 
 
 def label_entries(labels: Mapping[str, str | None], questions: list[str]) -> dict[str, Any]:
-    """`label` for one question, `labels` for several."""
-    if len(questions) == 1:
-        return {"label": labels.get(questions[0])}
-    return {"labels": {question: labels.get(question) for question in questions}} if questions else {}
+    """`label` if there is one question, and `labels` wherever a question has a name to keep."""
+    entries: dict[str, Any] = {"label": labels.get(questions[0])} if len(questions) == 1 else {}
+    if set(questions) - {DEFAULT_QUESTION}:
+        entries["labels"] = {question: labels.get(question) for question in questions}
+    return entries

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from annotation.models import Round
-from exchange.formats.records import Annotation, Problems, Record
+from exchange.formats.records import Annotation, BadInput, Problems, Record
 from exchange.formats.vocabulary import Vocabulary
 from exchange.importing.schemes import extended, unknown_names
 from guidelines.actions import current_draft
@@ -65,6 +65,11 @@ def targets(project: Project, found: Survey, options: Options, problems: Problem
     latest, draft = latest_version(project), current_draft(project).scheme
     scheme = latest.scheme if latest else Scheme()
     planned: dict[str, Target] = {}
+    stated_for_new = {number for name, number in found.stated_versions.items() if name not in existing}
+    if latest and len(stated_for_new) > 1 and not options.new_version:
+        raise BadInput(
+            ["The file's rounds are under different guideline versions. Import it under new ones."]
+        )
     for stated in sorted(set(found.stated_versions.values())):
         names = [name for name, number in found.stated_versions.items() if number == stated]
         new = [name for name in names if name not in existing]

@@ -103,7 +103,8 @@ class Store:
                 elif (earlier := stored[key]) and _content(earlier) == _content(work):
                     self.summary.known_submissions += 1
                 else:
-                    cause = f"“{annotation.annotator}” already has other work on “{record.id}” in “{name}”."
+                    state = "already has other work on" if earlier else "is assigned, and has not submitted,"
+                    cause = f"“{annotation.annotator}” {state} “{record.id}” in “{name}”."
                     self.problems.add(record.place, f"{cause} Import into another round to keep both.")
         Assignment.objects.bulk_create(new)
 

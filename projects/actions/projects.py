@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import IntegrityError, transaction
 
 from common.errors import Conflict, Refusal
@@ -9,18 +12,30 @@ def create_project(
     name: str, lead: User | None, *, description: str = "", simulated: bool = False
 ) -> Project:
     """Without a lead, as from the command line, the administrator leads it, now or once there is one."""
+    with _naming(name):
+        project = Project.objects.create(name=name, description=description, is_simulated=simulated)
+        if lead:
+            add_member(project, lead, Role.LEAD)
+        else:
+            adopt_leaderless_projects()
+    return project
+
+
+def describe_project(project: Project, *, name: str, description: str) -> None:
+    with _naming(name):
+        Project.objects.filter(pk=project.pk).update(name=name, description=description)
+    project.refresh_from_db()
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
     if not name.strip() or len(name) > NAME_LENGTH or not is_storable(name):
         raise Refusal(f"A project needs a name of 1 to {NAME_LENGTH} characters.")
     try:
         with transaction.atomic():
-            project = Project.objects.create(name=name, description=description, is_simulated=simulated)
-            if lead:
-                add_member(project, lead, Role.LEAD)
-            else:
-                adopt_leaderless_projects()
+            yield
     except IntegrityError:
         raise Conflict(f"There is already a project called “{name}”. Choose another name.") from None
-    return project
 
 
 def add_member(project: Project, user: User, role: str) -> Member:

@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from common.forms import refusals_shown_on
-from projects.access import memberships
-from projects.actions.projects import create_project
+from projects.access import access_project, memberships
+from projects.actions.projects import create_project, describe_project
 from projects.forms import ProjectForm
 from projects.models import User
 
@@ -20,3 +20,16 @@ def new_project(request: HttpRequest) -> HttpResponse:
         with refusals_shown_on(form):
             return redirect(create_project(lead=cast(User, request.user), **form.cleaned_data))
     return render(request, "projects/new.html", {"form": form})
+
+
+def project_settings(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, lead=True)
+    project = member.project
+    form = ProjectForm(
+        request.POST or None, initial={"name": project.name, "description": project.description}
+    )
+    if form.is_valid():
+        with refusals_shown_on(form):
+            describe_project(project, **form.cleaned_data)
+            return redirect(project)
+    return render(request, "projects/settings.html", {"member": member, "form": form})

@@ -21,6 +21,7 @@ def test_every_submission_comes_with_its_round_and_version_and_imports_again(cas
         "round": "Round 2",
         "guideline_version": 2,
         "label": "neutral",
+        "labels": {"Sentiment": "neutral"},
         "spans": [],
     }
     assert lines["curie"]["annotations"] == []

@@ -89,3 +89,9 @@ def test_numbers_make_an_ordered_question(db):
     load("New", jsonl(document(a=([], 10), b=([], "9"), c=([], 9.0))))
     question = Project.objects.get().versions.get().scheme.questions[0]
     assert (question.labels, question.ordered) == (["9", "10"], True)
+
+
+def test_letter_case_makes_no_new_label(db):
+    load("New", jsonl(document(a=([(0, 3, "Person")], "good"), b=([(0, 3, "PERSON")], "Good"))))
+    first, second = Assignment.objects.values_list("submission", flat=True)
+    assert first == second

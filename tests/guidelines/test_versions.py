@@ -68,3 +68,9 @@ def test_annotators_do_not_see_the_draft(cast, client_of):
     client = client_of(cast.ann)
     assert client.get(f"/projects/{cast.project.pk}/guideline/2/").status_code == 404
     assert client.get(f"/projects/{cast.project.pk}/guideline/draft/").status_code == 403
+
+
+def test_a_mistake_in_the_form_does_not_hide_a_conflict(cast, client_of):
+    client, base = client_of(cast.lead), current_draft(cast.project).stamp
+    post_draft(client, cast.project, base, instructions="One")
+    assert post_draft(client, cast.project, base, scheme='{"snap": "x"}').context["base"] == base

@@ -7,7 +7,7 @@ from django.utils import timezone
 from projects.actions.invitations import invite
 from projects.actions.projects import create_project
 from projects.models import Invitation, Member, User
-from tests.support.cast import PASSWORD
+from tests.support.cast import PASSWORD, make_user
 
 
 def account(name):
@@ -64,3 +64,8 @@ def test_a_taken_project_name_keeps_what_was_typed(cast, client_of):
     response = client_of(cast.ann).post("/projects/new/", {"name": "Letters", "description": "Kept"})
     assert "already a project" in response.text
     assert "Kept" in response.text
+
+
+def test_signing_in_ignores_letter_case_beyond_ascii(db, client):
+    make_user("Émile")
+    assert client.login(username="éMILE", password=PASSWORD)

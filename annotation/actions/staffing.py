@@ -1,0 +1,52 @@
+"""Changing who does what in a round that is under way."""
+
+from django.db import transaction
+
+from annotation.models import UNFINISHED, Assignment, Round, Status
+from annotation.queries import document_ids_of
+from common.errors import Refusal
+from projects.actions.projects import lock_project
+from projects.models import Member
+
+
+@transaction.atomic
+def add_annotator(round_: Round, annotator: Member) -> int:
+    """Assign every document of the round that they do not have yet. Returns how many."""
+    lock_project(round_.project_id)
+    _refuse_if_not_blind(round_, annotator)
+    theirs = round_.assignments.filter(annotator=annotator).values("document")
+    return _assign(round_, annotator, list(document_ids_of(round_).exclude(document__in=theirs)))
+
+
+@transaction.atomic
+def hand_over(round_: Round, giver: Member, taker: Member | None) -> int:
+    """Pass the giver's unfinished documents to the taker, or to nobody. Returns how many the giver lost.
+
+    Work that was begun is kept, as skipped. A document that the taker has already stays with the giver.
+    """
+    lock_project(round_.project_id)
+    unfinished = round_.assignments.filter(annotator=giver, status__in=UNFINISHED)
+    if taker:
+        _refuse_if_not_blind(round_, taker)
+        unfinished = unfinished.exclude(
+            document__in=round_.assignments.filter(annotator=taker).values("document")
+        )
+    document_ids = list(unfinished.select_for_update(of=["self"]).values_list("document", flat=True))
+    unfinished.filter(revision=0).delete()
+    unfinished.update(status=Status.SKIPPED, skip_reason="Withdrawn by a lead.")
+    if taker:
+        _assign(round_, taker, document_ids)
+    return len(document_ids)
+
+
+def _refuse_if_not_blind(round_: Round, newcomer: Member) -> None:
+    round_.refresh_from_db(fields=["discussion_opened_at"])
+    if round_.in_discussion:
+        raise Refusal(
+            f"{newcomer} can already see the others' work in this round. Open a new round for them."
+        )
+
+
+def _assign(round_: Round, annotator: Member, document_ids: list[int]) -> int:
+    rows = [Assignment(round=round_, document_id=pk, annotator=annotator) for pk in document_ids]
+    return len(Assignment.objects.bulk_create(rows, batch_size=5000))
