@@ -111,6 +111,7 @@ class Change(models.Model):
     author = models.ForeignKey(Member, models.RESTRICT, related_name="+")
     revision = models.PositiveIntegerField()
     operation = models.JSONField()
+    withdrawn = models.JSONField(null=True, help_text="The submission that a reopening took back.")
     made_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 
 from common.errors import Refusal
 from jobs.models import Job, JobStatus
+from jobs.parts import settle
 from jobs.recovery import DATABASE_ERRORS, beat_interval, requeue_or_fail
 from jobs.registry import handler_for
 from jobs.run import ClaimLost, OnProgress, Run
@@ -46,6 +47,8 @@ def execute(run: Run) -> None:
     except Exception:
         logger.exception("Job %s failed", run.job)
         _fail(run, UNEXPECTED)
+    if run.job.parent_id:
+        settle(run.job.parent_id)
 
 
 def _fail(run: Run, reason: str) -> None:

@@ -5,9 +5,13 @@ from django.utils import timezone
 class JobStatus(models.TextChoices):
     QUEUED = "queued"
     RUNNING = "running"
+    WAITING = "waiting"  # for its parts
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
+
+
+UNFINISHED = [JobStatus.QUEUED, JobStatus.RUNNING, JobStatus.WAITING]
 
 
 class Job(models.Model):
@@ -24,13 +28,15 @@ class Job(models.Model):
     # Names the one attempt that may finish the job. Null unless the job is running.
     claim = models.UUIDField(null=True, editable=False)
     heartbeat_at = models.DateTimeField(null=True, editable=False)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    share = models.FloatField(default=0, help_text="How much of its parent's progress a part stands for.")
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"
 
     @property
     def is_finished(self) -> bool:
-        return self.status in (JobStatus.DONE, JobStatus.FAILED, JobStatus.CANCELLED)
+        return self.status not in UNFINISHED
 
 
 class Worker(models.Model):

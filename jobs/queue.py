@@ -5,18 +5,19 @@ import time
 from contextlib import closing
 from typing import Any
 
-from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import Q
 
+from jobs.announcing import announce
 from jobs.execution import claim, execute
-from jobs.models import Job, JobStatus, Worker
+from jobs.models import UNFINISHED, Job, JobStatus, Worker
 from jobs.recovery import Sweeper, beat_interval, oldest_live_heartbeat
 from jobs.run import OnProgress
 
 
 def enqueue(kind: str, /, **arguments: Any) -> Job:
     job = Job.objects.create(kind=kind, arguments=arguments)
-    _announce(job)
+    announce(job.pk)
     return job
 
 
@@ -35,8 +36,12 @@ def run_here(job: Job, on_progress: OnProgress | None = None) -> Job:
                 return job
             if on_progress:
                 on_progress(job.progress, job.message)
-            _wait_for_turn()
-            sweeper.sweep()
+            part = job.parts.filter(status=JobStatus.QUEUED).order_by("pk").first()
+            if part and (run := claim(part.pk)):
+                execute(run)
+            elif not part and job.status != JobStatus.QUEUED:
+                _wait_for_turn()
+                sweeper.sweep()
     except KeyboardInterrupt:
         cancel(job)
         raise
@@ -44,16 +49,23 @@ def run_here(job: Job, on_progress: OnProgress | None = None) -> Job:
 
 def cancel(job: Job) -> None:
     """Stop a job that has not finished. Whatever it has computed is dropped."""
-    unfinished = Job.objects.filter(pk=job.pk, status__in=[JobStatus.QUEUED, JobStatus.RUNNING])
-    unfinished.update(status=JobStatus.CANCELLED, claim=None)
+    unfinished = Job.objects.filter(status__in=UNFINISHED)
+    # The job first: once it is cancelled, it can add no more parts.
+    for rows in Q(pk=job.pk), Q(parent=job):
+        unfinished.filter(rows).update(status=JobStatus.CANCELLED, claim=None)
     job.refresh_from_db()
 
 
+@transaction.atomic
 def retry(job: Job) -> None:
     """Queue a failed or cancelled job afresh. Any other job is left as it is."""
-    stopped = Job.objects.filter(pk=job.pk, status__in=[JobStatus.FAILED, JobStatus.CANCELLED])
-    if stopped.update(status=JobStatus.QUEUED, attempts=0, progress=0, message="", error=""):
-        _announce(job)
+    stopped = Job.objects.filter(status__in=[JobStatus.FAILED, JobStatus.CANCELLED])
+    afresh = {"status": JobStatus.QUEUED, "attempts": 0, "progress": 0, "message": "", "error": ""}
+    if stopped.filter(pk=job.pk).update(**afresh):
+        if stopped.filter(parent=job).update(**afresh):
+            Job.objects.filter(pk=job.pk).update(status=JobStatus.WAITING)
+        else:
+            announce(job.pk)
     job.refresh_from_db()
 
 
@@ -61,14 +73,6 @@ def workers_alive() -> bool:
     if Worker.objects.filter(heartbeat_at__gte=oldest_live_heartbeat()).exists():
         return True
     return Worker.objects.exists() and _writes_are_held_up()
-
-
-def _announce(job: Job) -> None:
-    """Wake a worker through Redis. Idle workers also read the table, so a lost message only costs time."""
-    if settings.REDIS_URL:
-        from jobs.delivery import deliver_in_background  # Celery is slow to import.
-
-        transaction.on_commit(lambda: deliver_in_background(job.pk), robust=True)
 
 
 def _wait_for_turn() -> None:

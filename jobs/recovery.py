@@ -10,6 +10,7 @@ from django.db.models import Expression, QuerySet
 from django.db.models.functions import Now
 
 from jobs.models import Job, JobStatus, Worker
+from jobs.parts import settle_all
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +58,7 @@ class Sweeper:
         self._last_sweep = self._watching_since = time.time()
 
     def sweep(self) -> None:
+        settle_all()
         # On SQLite, entering the transaction waits for the write lock just as a heartbeat does.
         with transaction.atomic():
             now = time.time()

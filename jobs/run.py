@@ -4,13 +4,16 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from jobs.announcing import announce
 from jobs.models import Job, JobStatus
 
+Arguments = dict[str, Any]
 OnProgress = Callable[[float, str], None]
 
 SECONDS_BETWEEN_CHECKS = 0.25
@@ -26,8 +29,8 @@ class Run:
         self.job = job
         self._claim = claim
         self._on_progress = on_progress
-        self._fraction = 0.0
-        self._message = ""
+        self._fraction = job.progress
+        self._message = job.message
         self._next_check = 0.0
 
     def progress(self, fraction: float, message: str = "") -> None:
@@ -54,6 +57,30 @@ class Run:
             # Last, so that on PostgreSQL the row stays free for the heartbeat and for cancelling.
             if not self.mark_done():
                 raise ClaimLost
+
+    def pulse(self) -> None:
+        """Raise ClaimLost if the job was cancelled."""
+        self.progress(self._fraction)
+
+    def split(
+        self, kind: str, parts: list[Arguments], *, share: float, message: str, then: Arguments
+    ) -> None:
+        """Queue a job of `kind` for each of `parts`, which together make `share` of this job's progress.
+
+        The handler should return. Once the parts are done it is called again, with `then` added to its
+        arguments.
+        """
+        with transaction.atomic():
+            arguments = self.job.arguments | then
+            if not self.claimed().update(
+                status=JobStatus.WAITING, claim=None, attempts=0, arguments=arguments, message=message
+            ):
+                raise ClaimLost
+            rows = [
+                Job(kind=kind, arguments=part, parent=self.job, share=share / len(parts)) for part in parts
+            ]
+            for job in Job.objects.bulk_create(rows):
+                announce(job.pk)
 
     def beat(self) -> None:
         self.claimed().update(heartbeat_at=Now(), progress=self._fraction, message=self._message)

@@ -60,7 +60,9 @@ def _beat_and_sweep() -> None:
 
 
 def _feed() -> None:
-    waiting = Job.objects.filter(status=JobStatus.QUEUED).order_by("pk").values_list("pk", flat=True)
+    # Whole jobs go before parts, so that nobody's small job waits for all of a large one.
+    queued = Job.objects.filter(status=JobStatus.QUEUED).order_by(F("parent").asc(nulls_first=True), "pk")
+    waiting = queued.values_list("pk", flat=True)
     while True:
         try:
             if not active_runs and (job_id := waiting.first()):

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from annotation.access import visible_submissions
 from annotation.editor import rules
 from annotation.editor.operations import (
     MOST_SPANS,
@@ -42,6 +43,7 @@ def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignm
     editing = _Editing(assignment)
     changes = []
     for operation in operations:
+        withdrawn = assignment.submission if isinstance(operation, Reopen) else None
         editing.apply(operation)
         assignment.revision += 1
         changes.append(
@@ -51,6 +53,7 @@ def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignm
                 author=author,
                 revision=assignment.revision,
                 operation=operation.model_dump(exclude={"key"}),
+                withdrawn=withdrawn,
             )
         )
     editing.save()
@@ -138,6 +141,11 @@ class _Editing:
             raise Refusal(
                 "The round is in discussion, so your submission stays as it is. "
                 "Changes that you make now are kept beside it."
+            )
+        others = visible_submissions(self.assignment.annotator).exclude(pk=self.assignment.pk)
+        if others.filter(round=self.assignment.round, document=self.assignment.document_id).exists():
+            raise Refusal(
+                "As a lead you can now see the others' work on this document, so yours stays as it is."
             )
         self.assignment.status = Status.IN_PROGRESS
         self.assignment.submission = None

@@ -41,3 +41,13 @@ def test_only_a_lead_opens_the_discussion(cast, client_of):
     assert client_of(cast.outsider).post(url).status_code == 404
     cast.round.refresh_from_db()
     assert not cast.round.in_discussion
+
+
+def test_a_lead_who_can_see_the_others_cannot_reopen(cast, client_of):
+    round_ = make_round(cast.project, [cast.lead, cast.ann], name="Round 2")
+    leads, anns = (submit(round_, member, "curie", mood="neutral") for member in (cast.lead, cast.ann))
+    reopen = {"base_revision": 0, "operations": [{"key": "k", "type": "reopen"}]}
+    for assignment, status in (leads, 400), (anns, 200):
+        url = f"/api/v1/assignments/{assignment.pk}/changes/"
+        assert client_of(assignment.annotator).post(url, reopen, "application/json").status_code == status
+    assert anns.changes.get().withdrawn == anns.submission
