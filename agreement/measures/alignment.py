@@ -44,6 +44,8 @@ def best_alignment(
     )
     if len(named) < 2:
         raise ValueError("An alignment needs two or more annotators. Include those who marked nothing.")
+    if settings.position != "characters":
+        raise ValueError("Positions in tokens need the text. Use measure(), whose result has the alignments.")
     Document("to align", "", [Submission(name, spans) for name, spans in named.items()]).check()
     packed = pack([list(named.values())], settings)
     solution = solve(packed.problems, packed.dissimilarity)

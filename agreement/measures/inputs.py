@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 MAX_SAMPLES = 10_000
 MAX_WEIGHT = 1_000_000
+POSITIONS = ("characters", "tokens")
+CHANCE_MODELS = ("shuffle", "corpus")
 
 
 class Span(NamedTuple):
@@ -79,7 +81,8 @@ class Settings:
 
     `alpha` weighs position and `beta` category. `distances` gives pairs of categories, in either order, a
     distance other than 1. Without `samples`, chance samples are drawn until the expected disorder is
-    known to within 2%.
+    known to within 2%. `position` is the unit in which spans are placed, `chance` the chance model, and
+    `attributes` whether the spans' attributes count in their dissimilarity.
     """
 
     alpha: float = 1.0
@@ -87,6 +90,9 @@ class Settings:
     distances: Mapping[tuple[str, str], float] = field(default_factory=dict)
     samples: int | None = None
     seed: int = 0
+    position: str = "characters"
+    chance: str = "shuffle"
+    attributes: bool = False
 
     def __post_init__(self) -> None:
         for name, weight in ("alpha", self.alpha), ("beta", self.beta):
@@ -100,6 +106,11 @@ class Settings:
             )
         if not _whole(self.seed):
             raise ValueError(f"seed must be a whole number, not {self.seed!r}.")
+        for name, choices in ("position", POSITIONS), ("chance", CHANCE_MODELS):
+            if (choice := getattr(self, name)) not in choices:
+                raise ValueError(f"{name} must be {' or '.join(choices)}, not {choice!r}.")
+        if not isinstance(self.attributes, bool):
+            raise ValueError(f"attributes must be True or False, not {self.attributes!r}.")
         object.__setattr__(self, "distances", dict(self.distances))
         for pair, distance in self.distances.items():
             if not (isinstance(pair, tuple) and len(pair) == 2):

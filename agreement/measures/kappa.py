@@ -1,9 +1,9 @@
-"""Fleiss' kappa (Fleiss 1971), extended to a varying number of raters."""
+"""Fleiss' kappa (Fleiss 1971), extended to a varying number of raters, and Cohen's (1960)."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import fsum
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from . import results
 from .results import Result, result
@@ -51,6 +51,42 @@ def kappa(tally: Tally, *, uniform: str, chance: Tally | None = None) -> Result:
         return result(observed=observed, expected=1.0, reason=uniform)
     expected = fsum(share * share for share in shares)
     return result((observed - expected) / (1 - expected), observed=observed, expected=expected)
+
+
+def binary_kappa(items: float, disagreement: float, share: float, *, uniform: str) -> Result:
+    """Kappa on whether one rating was given, from the sums that a tally holds."""
+    rest = items - share if items - share > 1e-6 else 0.0
+    tally = Tally(items=int(items), disagreement=disagreement, shares={"given": share, "not given": rest})
+    return kappa(tally, uniform=uniform)
+
+
+def cohen(table: Mapping[tuple[Any, Any], int]) -> Result:
+    """Cohen's kappa, from how often each pair of labels was given."""
+    if not (items := sum(table.values())):
+        return result(reason=results.TOO_FEW_ANSWERS)
+    first: Counter[Hashable] = Counter()
+    second: Counter[Hashable] = Counter()
+    for (one, other), count in table.items():
+        first[one] += count
+        second[other] += count
+    observed = sum(count for (one, other), count in table.items() if one == other) / items
+    expected = sum(count * second[label] for label, count in first.items()) / items**2
+    if expected == 1:
+        return result(observed=observed, expected=expected, reason=results.ONE_LABEL)
+    return result((observed - expected) / (1 - expected), observed=observed, expected=expected)
+
+
+def cohen_kappa(first: Sequence[Hashable], second: Sequence[Hashable]) -> Result:
+    """Cohen's kappa, from two annotators' labels for the same items. None stands for a missing answer.
+
+    >>> cohen_kappa(["yes", "no", "no", "yes"], ["yes", "no", "yes", "yes"])["value"]
+    0.5
+    """
+    if len(first) != len(second):
+        raise ValueError(
+            f"The annotators have {len(first)} and {len(second)} labels. Put None where one is missing."
+        )
+    return cohen(Counter(pair for pair in zip(first, second, strict=True) if None not in pair))
 
 
 def label_kappa(tally: Tally | None, *, chance: Tally | None = None) -> Result:

@@ -1,16 +1,25 @@
 """Pools the documents' summaries into a round's measures."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from . import results
-from .disorder import pooled_gamma, undefined_gamma
-from .inputs import DEFAULTS, Question, Settings
-from .kappa import Tally, add_up, label_kappa
+from .categorial import ALL, category_key
+from .corpus import recommended_chance
+from .disorder import FEW_ANNOTATORS
+from .expected import models_of
+from .inputs import CHANCE_MODELS, DEFAULTS, Question, Settings
+from .intervals import Jackknife
+from .kappa import Tally, label_kappa
+from .pooled_gamma import PooledGamma, undefined_gamma
+from .pooled_labels import pool_question, tally_answers
+from .pooled_people import MOST_PAIRS, pool_annotators, pool_pairs
+from .pooled_tokens import pool_categories, pool_tokens, tokens_value, why_no_spans
 from .results import Result, result
-from .summaries import Summary, samples_drawn
-from .token_kappa import token_kappa
+from .scope import GAMMAS, MEASURES, ON_LABELS, ON_TOKENS, TABLES, Only, Scope, scope_of
+from .subgroups import MOST_PAIRED, subgroup_samples
+from .summary import Summary, outline_of
 
 
 def pool(
@@ -18,110 +27,161 @@ def pool(
     *,
     questions: Sequence[Question] | None = None,
     settings: Settings = DEFAULTS,
+    only: Only = None,
 ) -> dict[str, Any]:
-    """What `measure` returns, from summaries made with the same settings."""
-    if questions is None:
-        questions = [Question(name, ()) for name in sorted({name for s in summaries for name in s["labels"]})]
-    answers = {
-        question.name: add_up(s["labels"][question.name] for s in summaries if question.name in s["labels"])
-        for question in questions
-    }
-    first = questions[0].name if questions else None
+    """What `measure` returns, from complete summaries made with the same settings."""
+    scope = scope_of(only, settings)
+    ordered = sorted(summaries, key=lambda summary: summary["id"])  # so that sums come out the same
+    compared = [summary for summary in ordered if len(summary["annotators"]) > 1]
+    jackknife = Jackknife([summary["id"] for summary in compared])
+    if not scope.intersection(ON_LABELS + TABLES):
+        questions = []
+    elif questions is None:
+        questions = [Question(name, ()) for name in sorted({name for s in ordered for name in s["answers"]})]
+    by_question = {question.name: pool_question(compared, question, jackknife) for question in questions}
+    answers = {name: tally for name, (_, tally) in by_question.items()}
+    models = _models(compared, settings, scope)
+    chosen = models[settings.chance]
+    measures, by_category = _gammas(models, settings, scope, jackknife)
+    measures |= {name: pool_tokens(compared, name, jackknife) for name in ON_TOKENS if name in scope}
+    # The headline measures that repeat another, and where the jackknife keeps that one.
+    same = {"gamma": f"gamma_{settings.chance}"}
+    level = "ordinal" if questions and questions[0].ordered else "nominal"
+    for name, own in zip(ON_LABELS, ("fleiss_kappa", f"krippendorff_alpha_{level}"), strict=True):
+        if questions:
+            measures[name] = dict(by_question[questions[0].name][0]["measures"][own])
+            same[name] = f"{own}:{questions[0].name}"
+        elif name in scope:
+            measures[name] = result(reason=results.NO_QUESTION)
+    usable = results.WHOLE_TEXT if not isinstance(chosen, str) and chosen.unshufflable else chosen
+    pairs, all_pairs = pool_pairs(compared, list(answers), usable) if "pairs" in scope else ([], 0)
     return {
-        "measures": {
-            "gamma": _gamma(summaries),
-            "fleiss_kappa_labels": _labels(first, answers, answers),
-            "fleiss_kappa_tokens": _tokens(summaries),
-            "fleiss_kappa_marked_tokens": _tokens(summaries, marked_only=True),
-        },
-        "questions": {question.name: _question(question, answers[question.name]) for question in questions},
-        "categories": _categories(summaries),
+        "measures": {name: measures.get(name) or result(reason=results.NOT_ASKED) for name in MEASURES},
+        "recommended_chance": recommended_chance(outline_of(compared)),
+        "questions": {name: entry for name, (entry, _) in by_question.items()},
+        "categories": _categories(ordered, measures["gamma_cat"], by_category, scope, jackknife),
+        "pairs": pairs,
+        "annotators": pool_annotators(ordered, answers, usable) if "annotators" in scope else [],
+        "limits": _limits(compared, all_pairs, settings, scope),
         "counts": {
             "documents": len(summaries),
-            "compared_documents": sum(len(summary["annotators"]) > 1 for summary in summaries),
+            "compared_documents": len(compared),
             "annotators": len({name for summary in summaries for name in summary["annotators"]}),
             "submissions": sum(len(summary["annotators"]) for summary in summaries),
-            "spans": sum(sum(summary["spans"].values()) for summary in summaries),
+            "spans": sum(sum(summary["marked"]) for summary in summaries),
         },
         "settings": {
             "alpha": float(settings.alpha),
             "beta": float(settings.beta),
             "distances": sorted([*pair, float(value)] for pair, value in settings.distances.items()),
-            "chance": "shuffle",
-            "position": "characters",
-            "samples": samples_drawn(summaries),
+            "chance": settings.chance,
+            "position": settings.position,
+            "attributes": settings.attributes,
+            "samples": 0 if isinstance(chosen, str) else chosen.samples,
             "seed": int(settings.seed),
         },
-        "documents": [
-            {
-                "id": summary["id"],
-                "measures": {
-                    "gamma": _gamma([summary]),
-                    "fleiss_kappa_tokens": _tokens([summary]),
-                    "fleiss_kappa_labels": _labels(first, summary["labels"], answers),
-                },
-                "alignment": summary["disorders"]["alignment"] if summary["disorders"] else [],
-            }
-            for summary in summaries
-        ],
+        "resampling": jackknife.stored() | {"same": same},
+        "documents": [_document(summary, chosen, answers, scope) for summary in summaries],
     }
 
 
-def _why_no_spans(summaries: Sequence[Summary]) -> str | None:
-    if any(summary["disorders"] for summary in summaries):
-        return None
-    compared = any(len(summary["annotators"]) > 1 for summary in summaries)
-    return results.NO_SPANS if compared else results.TOO_FEW_SUBMISSIONS
-
-
-def _gamma(summaries: Sequence[Summary]) -> Result:
-    if reason := _why_no_spans(summaries):
-        return undefined_gamma(reason)
-    return pooled_gamma([summary["disorders"] for summary in summaries if summary["disorders"]])
-
-
-def _tokens(summaries: Sequence[Summary], *, marked_only: bool = False) -> Result:
-    if reason := _why_no_spans(summaries):
-        return result(reason=reason)
-    tallies = [summary["tokens"] for summary in summaries if summary["tokens"]]
-    if not (tokens := sum(tally["tokens"] for tally in tallies)):
-        return result(reason=results.NO_TEXT)
-    return token_kappa((tally["marked"] for tally in tallies), None if marked_only else tokens)
-
-
-def _labels(question: str | None, answers: dict[str, Tally], round_answers: dict[str, Tally]) -> Result:
-    """One document says nothing about chance, so its agreement is set against the round's chance term."""
-    if question is None:
-        return result(reason=results.NO_QUESTION)
-    return label_kappa(answers.get(question), chance=round_answers[question])
-
-
-def _question(question: Question, tally: Tally) -> dict[str, Any]:
-    labels = dict.fromkeys([*question.labels, *sorted(tally["shares"])])
-    return {
-        "measures": {"fleiss_kappa": label_kappa(tally)},
-        "labels": {name: {"share": tally["shares"].get(name, 0) / (tally["items"] or 1)} for name in labels},
+def _models(compared: Sequence[Summary], settings: Settings, scope: Scope) -> dict[str, PooledGamma | str]:
+    """For each chance model the pooled documents, or the reason why there are none."""
+    aligned = [summary for summary in compared if summary["disorders"]]
+    unused = results.NO_DONORS if settings.chance == "corpus" else results.CORPUS_UNSUITED
+    models: dict[str, PooledGamma | str] = {
+        model: (why_no_spans(compared) or unused) if f"gamma_{model}" in scope else results.NOT_ASKED
+        for model in CHANCE_MODELS
     }
+    for model in models_of(compared, settings, scope) if aligned else ():
+        models[model] = PooledGamma(aligned, model, settings)
+    return models
 
 
-def _categories(summaries: Sequence[Summary]) -> dict[str, Any]:
+def _gammas(
+    models: Mapping[str, PooledGamma | str], settings: Settings, scope: Scope, jackknife: Jackknife
+) -> tuple[dict[str, Result], dict[str, Result]]:
+    """The measures of the gamma family, and the categorial ones by their keys."""
+    measures, categorial = {name: undefined_gamma(results.NOT_ASKED) for name in GAMMAS}, {}
+    for model, own in models.items():
+        measures[f"gamma_{model}"] = undefined_gamma(own) if isinstance(own, str) else own.gamma(jackknife)
+    measures["gamma"], chosen = dict(measures[f"gamma_{settings.chance}"]), models[settings.chance]
+    if isinstance(chosen, str):
+        return measures | {n: undefined_gamma(chosen) for n in scope & {"gamma_position", "gamma_cat"}}, {}
+    if "gamma_position" in scope:
+        measures["gamma_position"] = chosen.position(jackknife)
+    if "gamma_cat" in scope:
+        categorial = chosen.categorial(jackknife)
+        measures["gamma_cat"] = categorial[ALL]
+    return measures, categorial
+
+
+def _categories(
+    summaries: Sequence[Summary],
+    gamma_cat: Result,
+    categorial: Mapping[str, Result],
+    scope: Scope,
+    jackknife: Jackknife,
+) -> dict[str, Any]:
     spans: Counter[str] = Counter()
-    compared: set[str] = set()
-    tallies, tokens = defaultdict(list), 0
     for summary in summaries:
         spans.update(summary["spans"])
-        if summary["tokens"]:
-            compared.update(summary["spans"])
-            tokens += summary["tokens"]["tokens"]
-            for name, tally in summary["tokens"]["categories"].items():
-                tallies[name].append(tally)
-
-    def kappa_of(name: str) -> Result:
-        if name not in compared:
-            return result(reason=results.UNCOMPARED_CATEGORY)
-        return token_kappa(tallies[name], tokens) if tokens else result(reason=results.NO_TEXT)
-
+    on_tokens = "fleiss_kappa_tokens" in scope
+    kappas = pool_categories(summaries, jackknife) if on_tokens else {}
+    no_kappa = results.UNCOMPARED_CATEGORY if on_tokens else results.NOT_ASKED
+    no_gamma = results.NO_ALIGNED_SPANS if categorial else gamma_cat["reason"]
     return {
-        name: {"spans": spans[name], "measures": {"fleiss_kappa_tokens": kappa_of(name)}}
+        name: {
+            "spans": spans[name],
+            "measures": {
+                "fleiss_kappa_tokens": kappas.get(name) or result(reason=no_kappa),
+                "gamma_k": categorial.get(category_key(name)) or undefined_gamma(no_gamma),
+            },
+        }
         for name in sorted(spans)
     }
+
+
+def _document(
+    summary: Summary, gamma: PooledGamma | str, answers: Mapping[str, Tally], scope: Scope
+) -> dict[str, Any]:
+    disorders = summary["disorders"]
+    if disorders and not isinstance(gamma, str):
+        own = gamma.value([summary])
+    else:
+        own = undefined_gamma(why_no_spans([summary]) or str(gamma))
+    if (first := next(iter(answers), None)) is not None:
+        # One document says nothing about chance, so its agreement is set against the round's chance term.
+        labels = label_kappa(tally_answers(summary, first), chance=answers[first])
+    else:
+        labels = result(reason=results.NO_QUESTION if "fleiss_kappa_labels" in scope else results.NOT_ASKED)
+    tokens = tokens_value([summary]) if "fleiss_kappa_tokens" in scope else result(reason=results.NOT_ASKED)
+    return {
+        "id": summary["id"],
+        "measures": {"gamma": own, "fleiss_kappa_tokens": tokens, "fleiss_kappa_labels": labels},
+        "alignment": disorders["alignment"] if disorders else [],
+    }
+
+
+def _limits(
+    compared: Sequence[Summary], pairs: int, settings: Settings, scope: Scope
+) -> dict[str, list[str]]:
+    """What was left out of the two tables, or approximated in them, in sentences for the reader."""
+    limits: dict[str, list[str]] = {name: [] for name in TABLES}
+    most = max((len(summary["annotators"]) for summary in compared if summary["disorders"]), default=0)
+    if pairs > MOST_PAIRS:
+        limits["pairs"].append(
+            f"Of {pairs:,} pairs, only the {MOST_PAIRS:,} that share the most documents are listed."
+        )
+    if any(len(summary["annotators"]) > MOST_PAIRED for summary in compared):
+        limits["pairs"].append(f"Documents with more than {MOST_PAIRED} annotators are left out.")
+    for name in TABLES if most > 2 else ():
+        limits[name].append(
+            f"Gamma here rests on as few as {subgroup_samples(settings)} chance samples of each document."
+        )
+    if most > FEW_ANNOTATORS:
+        limits["annotators"].append(
+            f"Where a document has more than {FEW_ANNOTATORS} annotators, gamma is approximate: the "
+            "annotator is struck from the alignment, and the others are not aligned anew."
+        )
+    return {name: sentences if name in scope else [] for name, sentences in limits.items()}

@@ -24,6 +24,21 @@ NO_CHANCE_DISORDER = (
     "Spans placed at random would agree perfectly too, so agreement cannot be told apart from chance."
 )
 EMPTY_SAMPLES = "None of the chance samples happened to contain a span. Draw more samples."
+NOT_ASKED = "This measure was not asked for."
+NO_DONORS = "The corpus chance model needs two or more documents that two annotators have submitted."
+CORPUS_UNSUITED = "The corpus chance model suits many short texts, so it was not computed for these."
+NO_POSITION = "Alpha is 0, so positions do not count."
+NO_ALIGNED_SPANS = "No such spans of different annotators lie close enough to compare their categories."
+NO_CHANCE_CONFUSION = (
+    "Spans placed at random never met one of another category, so agreement on categories cannot be told "
+    "apart from chance."
+)
+UNORDERED = "The question's labels have no order."
+UNPLACED_LABEL = "Some answers are not among the question's labels, so their place in the order is unknown."
+UNUSED_LABEL = "Nobody gave this label in a document with two or more answers."
+NOTHING_LEFT = "Without this annotator there are no spans to compare."
+TOO_FEW_UNITS = "There are too few documents to tell how far this value could be off."
+NO_VARIATION = "The value is the same whichever document is left out, so its uncertainty cannot be estimated."
 
 
 def result(
@@ -38,6 +53,7 @@ def result(
     return {
         "value": value,
         "interval": None,
+        "interval_reason": None,
         "observed": observed,
         "expected": expected,
         "exact": exact,

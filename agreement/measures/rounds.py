@@ -1,18 +1,29 @@
 """Measures a whole round in one process."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from .inputs import DEFAULTS, Document, Question, Settings
-from .pooling import pool
 from .results import Result
+from .scope import scope_of
 from .solver.problems import batches
-from .summaries import Summary, add_samples, check_sample_count, missing_samples, summarize
+from .summaries import (
+    Summary,
+    check_sample_count,
+    complete,
+    donor_ids,
+    lacks,
+    pool,
+    samples_wanted,
+    summarize,
+)
+from .summary import outline_of
 
 _BATCH_WORK = 5000
-_FIRST_PASS = 0.8  # the share of the progress bar that it takes
+_FIRST_PASS = 0.7  # the share of the progress bar that it takes
 
 
 def measure(
@@ -21,29 +32,48 @@ def measure(
     questions: Sequence[Question] | None = None,
     settings: Settings = DEFAULTS,
     progress: Callable[[float], None] | None = None,
+    only: Collection[str] | None = None,
 ) -> dict[str, Any]:
     """Every measure, pooled and for each document, as plain JSON. docs/measures.md describes the result.
 
     Without `questions`, those that were answered are taken in alphabetical order. `progress` is called with
-    a share that rises to 1; an exception that it raises ends the work.
+    a share that rises to 1; an exception that it raises ends the work. `only` names the measures to compute,
+    from MEASURES, "pairs" and "annotators".
     """
-    documents = list(documents)
-    check_sample_count(documents, settings)
-    report = progress or (lambda share: None)
-    work = np.array([_work(document) for document in documents])
-    parts = list(batches(work, _BATCH_WORK))
+    given, scope = list(documents), scope_of(only, settings)
+    check_sample_count(given, settings)
+    by_id = {document.id: document for document in given}
+    if len(by_id) < len(given):
+        repeated = Counter(document.id for document in given).most_common(1)[0][0]
+        raise ValueError(f"Several documents have the id {repeated!r}. Give each its own.")
+    documents = sorted(given, key=lambda document: document.extent)  # neighbours share their donors
+    done, report = 0.0, progress or (lambda share: None)
+
+    def pulse() -> None:
+        report(done)
+
+    parts = list(batches(np.array([_work(document) for document in documents]), _BATCH_WORK))
     summaries: list[Summary] = []
     for number, part in enumerate(parts, 1):
-        summaries += summarize(documents[part], settings)
-        report(_FIRST_PASS * number / len(parts))
-    done = _FIRST_PASS
-    while samples := missing_samples(summaries, settings):
+        summaries += summarize(documents[part], settings, pulse=pulse, only=scope)
+        report(done := _FIRST_PASS * number / len(parts))
+    needs_donors = "gamma_corpus" in scope and any(summary["disorders"] for summary in summaries)
+    ids = donor_ids(outline_of(summaries), settings) if needs_donors else {}
+    donors = {name: [by_id[donor] for donor in own] for name, own in ids.items()}
+    while True:
+        samples = samples_wanted(summaries, settings, only=scope)
+        if not any(lacks(summary, samples, summary["id"] in donors) for summary in summaries):
+            break
         # Nobody knows how many passes it will take, so each gets half of what is left.
         step = (1 - done) / 2 / len(parts)
         for part in parts:
-            summaries[part] = add_samples(documents[part], summaries[part], samples, settings)
+            own = documents[part]
+            summaries[part] = complete(
+                own, summaries[part], samples, donors, settings, pulse=pulse, only=scope
+            )
             report(done := done + step)
-    pooled = pool(summaries, questions=questions, settings=settings)
+    finished = {summary["id"]: summary for summary in summaries}
+    pooled = pool([finished[name] for name in by_id], questions=questions, settings=settings, only=scope)
     report(1.0)
     return pooled
 
@@ -56,7 +86,7 @@ def gamma(documents: Iterable[Document], settings: Settings = DEFAULTS) -> Resul
     >>> gamma([Document("d", "Ada met Tom.", [Submission("a", ada), Submission("b", ada)])])["value"]
     1.0
     """
-    return measure(documents, settings=settings)["measures"]["gamma"]
+    return measure(documents, settings=settings, only=["gamma"])["measures"]["gamma"]
 
 
 def _work(document: Document) -> int:

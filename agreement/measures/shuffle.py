@@ -41,6 +41,17 @@ def _uniform(state: np.uint64, step: int) -> float:
 
 
 @njit(cache=True)
+def uniforms(keys: np.ndarray, samples: np.ndarray, count: int) -> np.ndarray:
+    """For each key and sample number, the first `count` of its random numbers from 0 to 1."""
+    drawn = np.empty((len(keys), count))
+    for row in range(len(keys)):
+        state = _mix(keys[row], samples[row])
+        for step in range(count):
+            drawn[row, step] = _uniform(state, step)
+    return drawn
+
+
+@njit(cache=True)
 def _cuts(state: np.uint64, places: int, length: float, gap: float) -> np.ndarray:
     """Points on a circle, uniformly random among the arrangements that keep them `gap` apart."""
     cuts = np.empty(places)

@@ -1,36 +1,47 @@
-"""The work done on each batch of documents. Its results are plain JSON and do not depend on the batching."""
+"""The work done on each batch of documents. Its results are plain JSON and do not depend on the batching.
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import TypedDict
+A round is measured by calling `summarize`, then `complete` on whatever `lacks` some of the `samples_wanted`
+until nothing does, then `pool`. Give all of them the same settings and `only`.
+"""
 
-from .disorder import (
-    FIRST_SAMPLES,
-    MOST_STORED_SAMPLES,
-    Chance,
-    Disorders,
-    align_documents,
-    sample_documents,
-    samples_needed,
-)
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
+
+import numpy as np
+
+from .corpus import Lender, donor_ids
+from .disorder import FEW_ANNOTATORS, FIRST_SAMPLES, Chance, draw, joined, observe
+from .expected import MOST_STORED_SAMPLES, Model, models_of, samples_needed
 from .inputs import DEFAULTS, Document, Settings
-from .kappa import Tally, tally_item
-from .token_kappa import TokenTallies, tally_tokens
+from .pooling import pool
+from .positions import has_spans, placed, stretch_count
+from .sampling import Pulse, lengths_of, pack_documents, shuffler
+from .scope import GAMMAS, ON_TOKENS, Only, Scope, scope_of
+from .solver.problems import batches
+from .subgroups import align_subgroups, borrow_for_subgroups, pair_matches, struck_out
+from .summary import Summary
+from .token_kappa import tally_tokens
 
+__all__ = [
+    "VERSION",
+    "Summary",
+    "check_sample_count",
+    "complete",
+    "donor_ids",
+    "lacks",
+    "pool",
+    "samples_wanted",
+    "summarize",
+]
 
-class Summary(TypedDict):
-    """A document's sufficient statistics: every measure can be pooled from these alone."""
-
-    id: str
-    annotators: list[str]
-    spans: dict[str, int]  # by category
-    labels: dict[str, Tally]  # by question
-    tokens: TokenTallies | None  # None with fewer than two submissions
-    disorders: Disorders | None  # None without spans, too
+VERSION = 2  # raised whenever stored summaries would mean something else
+_SPANS_AT_ONCE = 5000
+_SPANS_WITH_ATTRIBUTES = 150  # their table grows with the square of the kinds in a batch and its donors
 
 
 def has_spans_to_compare(document: Document) -> bool:
-    return len(document.submissions) > 1 and any(submission.spans for submission in document.submissions)
+    return len(document.submissions) > 1 and has_spans(document)
 
 
 def check_sample_count(documents: Sequence[Document], settings: Settings) -> None:
@@ -44,67 +55,144 @@ def check_sample_count(documents: Sequence[Document], settings: Settings) -> Non
         )
 
 
-def summarize(documents: Sequence[Document], settings: Settings = DEFAULTS) -> list[Summary]:
-    """Align and tally each document, and draw its first chance samples."""
-    for document in documents:
-        document.check()
-    alignable = [document for document in documents if has_spans_to_compare(document)]
-    disorders = iter(align_documents(alignable, settings, range(settings.samples or FIRST_SAMPLES)))
-    return [
-        Summary(
-            id=document.id,
-            annotators=[submission.annotator for submission in document.submissions],
-            spans=dict(Counter(span[2] for submission in document.submissions for span in submission.spans)),
-            labels=_tally_labels(document),
-            tokens=tally_tokens(document) if len(document.submissions) > 1 else None,
-            disorders=next(disorders) if has_spans_to_compare(document) else None,
-        )
-        for document in documents
-    ]
-
-
-def missing_samples(summaries: Sequence[Summary], settings: Settings = DEFAULTS) -> range:
-    """The numbers of the samples that a whole round's summaries still lack; empty once they are enough."""
-    disorders = [summary["disorders"] for summary in summaries if summary["disorders"]]
-    return range(samples_drawn(summaries), samples_needed(disorders, settings))
-
-
-def samples_drawn(summaries: Sequence[Summary]) -> int:
-    counts = {len(summary["disorders"]["chance"]["costs"]) for summary in summaries if summary["disorders"]}
-    if len(counts) > 1:
-        raise ValueError(
-            "These summaries hold different numbers of chance samples, so they cannot be pooled."
-        )
-    return max(counts, default=0)
-
-
-def add_samples(
-    documents: Sequence[Document], summaries: Sequence[Summary], samples: range, settings: Settings = DEFAULTS
+def summarize(
+    documents: Sequence[Document],
+    settings: Settings = DEFAULTS,
+    *,
+    pulse: Pulse | None = None,
+    only: Only = None,
 ) -> list[Summary]:
-    """The documents' summaries with further chance samples. Those passed in are left as they are."""
-    drawn = iter(sample_documents([d for d in documents if has_spans_to_compare(d)], settings, samples))
-    extended = []
-    for summary in summaries:
-        copy = summary.copy()
-        if disorders := summary["disorders"]:
-            copy["disorders"] = {**disorders, "chance": _join(disorders["chance"], next(drawn))}
-        extended.append(copy)
-    return extended
+    """Align and tally each document, and draw its first shuffled samples.
+
+    `pulse` is called between steps of the work; an exception that it raises ends the work.
+    """
+    scope, pulse = scope_of(only, settings), pulse or _no_pulse
+    summaries = []
+    for number, document in enumerate(documents):
+        if number % 200 == 0 or len(document.text) > 10_000:
+            pulse()
+        document.check()
+        summaries.append(_tally(document, scope))
+    if scope.intersection(GAMMAS):
+        alignable = [index for index, document in enumerate(documents) if has_spans_to_compare(document)]
+        for part in _parts(documents, alignable, settings):
+            _align([documents[i] for i in part], [summaries[i] for i in part], settings, scope, pulse)
+    return summaries
 
 
-def _join(old: Chance, new: Chance) -> Chance:
-    return Chance(
-        costs=old["costs"] + new["costs"],
-        spans=old["spans"] + new["spans"],
-        gaps=old["gaps"] + new["gaps"],
-        effort=old["effort"] + new["effort"],
+def samples_wanted(summaries: Sequence[Summary], settings: Settings = DEFAULTS, *, only: Only = None) -> int:
+    """How many samples a whole round's summaries should hold, as far as those they have can tell."""
+    models = models_of(summaries, settings, scope_of(only, settings))
+    aligned = sorted((summary for summary in summaries if summary["disorders"]), key=lambda s: s["id"])
+    return max((samples_needed(aligned, model, settings) for model in models), default=0)
+
+
+def lacks(summary: Summary, samples: int, has_donors: bool) -> bool:
+    """Whether `complete` has anything to add to this summary."""
+    return _lacks(summary, "shuffle", samples) or (has_donors and _lacks(summary, "corpus", samples))
+
+
+def complete(
+    documents: Sequence[Document],
+    summaries: Sequence[Summary],
+    samples: int,
+    donors: Mapping[str, Sequence[Document]],
+    settings: Settings = DEFAULTS,
+    *,
+    pulse: Pulse | None = None,
+    only: Only = None,
+) -> list[Summary]:
+    """The documents' summaries with at least so many samples. Those passed in are left as they are.
+
+    Documents of similar length share their donors, so it is quicker to pass them together.
+    """
+    scope, pulse = scope_of(only, settings), pulse or _no_pulse
+    done = [summary.copy() for summary in summaries]
+    short = [index for index, summary in enumerate(done) if _lacks(summary, "shuffle", samples)]
+    for part in _parts(documents, short, settings):
+        own = [placed(documents[index], settings) for index in part]
+        sampler = shuffler(own, pack_documents(own, settings), settings)
+        wanted = [range(_held(done[index], "shuffle"), samples) for index in part]
+        for index, new in zip(part, draw(sampler, wanted, settings, frozenset(), pulse), strict=True):
+            done[index]["shuffle"] = joined(cast(Chance, done[index]["shuffle"]), new)
+    short = [i for i, s in enumerate(done) if donors.get(s["id"]) and _lacks(s, "corpus", samples)]
+    short.sort(key=lambda index: done[index]["length"])
+    fresh = [index for index in short if not done[index]["corpus"]]
+    begun = [index for index in short if done[index]["corpus"]]
+    for indices, needs in (fresh, _secondary("corpus", settings, scope)), (begun, frozenset[str]()):
+        for part in _parts(documents, indices, settings):
+            lender = Lender([placed(documents[index], settings) for index in part], donors, settings)
+            places = [len(documents[index].submissions) for index in part]
+            wanted = [range(_held(done[index], "corpus"), samples) for index in part]
+            chances = draw(lender.sampler(places), wanted, settings, needs, pulse)
+            borrow_for_subgroups(chances, lender, places, settings, needs, pulse)
+            for index, new in zip(part, chances, strict=True):
+                old = done[index]["corpus"]
+                done[index]["corpus"] = joined(old, new) if old else new
+    return done
+
+
+def _no_pulse() -> None:
+    pass
+
+
+def _held(summary: Summary, model: Model) -> int:
+    chance = summary[model]
+    return len(chance["costs"]) if chance else 0
+
+
+def _lacks(summary: Summary, model: Model, samples: int) -> bool:
+    drawn = summary["shuffle"] if model == "shuffle" else summary["disorders"]
+    return bool(drawn) and _held(summary, model) < samples
+
+
+def _secondary(model: Model, settings: Settings, scope: Scope) -> Scope:
+    """Gamma's relatives use the chosen chance model alone."""
+    return scope if model == settings.chance else frozenset()
+
+
+def _parts(documents: Sequence[Document], indices: list[int], settings: Settings) -> Iterator[list[int]]:
+    sizes = np.array([sum(len(s.spans) for s in documents[index].submissions) for index in indices])
+    for part in batches(sizes, _SPANS_WITH_ATTRIBUTES if settings.attributes else _SPANS_AT_ONCE):
+        yield indices[part]
+
+
+def _tally(document: Document, scope: Scope) -> Summary:
+    submissions = document.submissions
+    questions = sorted({q for s in submissions for q, label in s.labels.items() if label is not None})
+    on_tokens = len(submissions) > 1 and scope.intersection(ON_TOKENS)
+    return Summary(
+        id=document.id,
+        length=document.extent,
+        annotators=[submission.annotator for submission in submissions],
+        marked=[len(submission.spans) for submission in submissions],
+        spans=dict(Counter(span[2] for submission in submissions for span in submission.spans)),
+        answers={question: [s.labels.get(question) for s in submissions] for question in questions},
+        tokens=tally_tokens(document, stretch_count(document)) if on_tokens else [],
+        disorders=None,
+        subgroups={},
+        matches=[],
+        shuffle=None,
+        corpus=None,
     )
 
 
-def _tally_labels(document: Document) -> dict[str, Tally]:
-    answers = defaultdict(list)
-    for submission in document.submissions:
-        for question, label in submission.labels.items():
-            if label is not None:
-                answers[question].append(label)
-    return {question: tally_item(labels) for question, labels in answers.items()}
+def _align(
+    documents: list[Document], summaries: list[Summary], settings: Settings, scope: Scope, pulse: Pulse
+) -> None:
+    own = [placed(document, settings) for document in documents]
+    packed = pack_documents(own, settings)
+    disorders, solution = observe(documents, lengths_of(own), packed, scope, pulse)
+    observed, expected = align_subgroups(own, settings, scope, pulse)
+    for index, summary in enumerate(summaries):
+        summary["disorders"], summary["subgroups"] = disorders[index], observed[index]
+        if "annotators" in scope and len(summary["annotators"]) > FEW_ANNOTATORS:
+            summary["subgroups"]["without"] = struck_out(packed, solution, index)
+        if "pairs" in scope:
+            summary["matches"] = pair_matches(documents[index], pulse)
+    if "gamma_shuffle" in scope:
+        wanted = [range(settings.samples or FIRST_SAMPLES)] * len(own)
+        needs = _secondary("shuffle", settings, scope)
+        chances = draw(shuffler(own, packed, settings), wanted, settings, needs, pulse)
+        for summary, chance, rows in zip(summaries, chances, expected, strict=True):
+            summary["shuffle"] = cast(Chance, {**chance, **rows})

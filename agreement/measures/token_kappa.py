@@ -26,25 +26,41 @@ class TokenTallies(TypedDict):
 
     tokens: int
     marked: Tally
-    categories: dict[str, Tally]
+    categories: dict[str, list[float]]  # a tally's disagreement, and its share for "marked"
 
 
-def tally_tokens(document: Document) -> TokenTallies:
+def tally_tokens(document: Document, stretches: int) -> list[TokenTallies]:
+    """The tallies of each of so many stretches, which have equal numbers of tokens."""
     tokens = tokenize(document.text)
     starts, ends = [token[0] for token in tokens], [token[1] for token in tokens]
+    edges = [len(tokens) * number // stretches for number in range(stretches + 1)]
+    parts: list[list[tuple[Run, frozenset[str]]]] = [[] for _ in range(stretches)]
+    for submission in document.submissions:
+        for (first, stop), categories in _rated_runs(submission.spans, starts, ends):
+            for part in range(bisect_right(edges, first) - 1, bisect_left(edges, stop)):
+                parts[part].append(((max(first, edges[part]), min(stop, edges[part + 1])), categories))
+    raters = len(document.submissions)
+    return [_tally_stretch(runs, edges[n + 1] - edges[n], raters) for n, runs in enumerate(parts)]
+
+
+def _tally_stretch(runs: list[tuple[Run, frozenset[str]]], tokens: int, raters: int) -> TokenTallies:
     by_rating: dict[str, list[Run]] = defaultdict(list)
     by_category: dict[str, list[Run]] = defaultdict(list)
-    for submission in document.submissions:
-        for run, categories in _rated_runs(submission.spans, starts, ends):
-            by_rating[_rating(categories)].append(run)
-            for category in categories:
-                by_category[category].append(run)
-    raters = len(document.submissions)
+    for run, categories in runs:
+        by_rating[_rating(categories)].append(run)
+        for category in categories:
+            by_category[category].append(run)
     return TokenTallies(
-        tokens=len(tokens),
+        tokens=tokens,
         marked=_tally(by_rating, raters),
-        categories={name: _tally({"marked": runs}, raters) for name, runs in by_category.items()},
+        categories={name: _tally_category(runs, raters) for name, runs in by_category.items()},
     )
+
+
+def _tally_category(runs: list[Run], raters: int) -> list[float]:
+    _, votes, squares = _coverage(runs)
+    differing = 2 * (raters * votes - squares)
+    return [round(differing / (raters * (raters - 1)), 9), round(votes / raters, 9)]
 
 
 def token_kappa(tallies: Iterable[Tally], tokens: int | None = None) -> Result:

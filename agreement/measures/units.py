@@ -10,26 +10,36 @@ import numpy as np
 from .inputs import Settings, Span
 from .solver.problems import Dissimilarity, Problems
 
-Unit = tuple[float, float, int]  # start, end and the category's number
+ATTRIBUTE_WEIGHT = 0.5  # the distance between spans of one category that differ in every attribute
+MOST_KINDS = 4000
+
+Kind = tuple[str, tuple[tuple[str, str], ...]]  # a category, with attributes where those count
+Unit = tuple[float, float, int]  # start, end and the kind's number
 
 
 class Packed(NamedTuple):
     problems: Problems
     dissimilarity: Dissimilarity
     origins: list[tuple[int, int]]  # for each packed span, its submission's index and its own index there
+    categories: list[str]  # of each kind
 
 
 def pack(documents: Iterable[Sequence[Sequence[Span]]], settings: Settings) -> Packed:
     """One problem for each document, given as its annotators' spans. Identical spans count once."""
-    numbers: dict[str, int] = {}
-    table = _distance_table(settings, numbers)
+    documents = list(documents)
+    numbers: dict[Kind, int] = {}
+    if settings.attributes:
+        table = _attribute_table(documents, settings, numbers)
+    else:
+        table = _distance_table(settings, numbers)
     rows: list[tuple[float, float, int, int]] = []
     origins, offsets, annotators = [], [0], []
     for submissions in documents:
         distinct: list[dict[Unit, int]] = [{} for _ in submissions]
         for units, spans in zip(distinct, submissions, strict=True):
             for index, span in enumerate(spans):
-                units.setdefault((span[0], span[1], numbers.setdefault(span[2], len(numbers))), index)
+                kind = _kind(span) if settings.attributes else (span[2], ())
+                units.setdefault((span[0], span[1], numbers.setdefault(kind, len(numbers))), index)
         for owner, (submission, ordered) in enumerate(_canonical(distinct, table)):
             for unit in ordered:
                 rows.append((*unit, owner))
@@ -45,16 +55,54 @@ def pack(documents: Iterable[Sequence[Sequence[Span]]], settings: Settings) -> P
         category.astype(np.int64),
         owners.astype(np.int64),
     )
-    return Packed(problems, Dissimilarity(float(settings.alpha), float(settings.beta), table), origins)
+    dissimilarity = Dissimilarity(float(settings.alpha), float(settings.beta), table)
+    return Packed(problems, dissimilarity, origins, [kind[0] for kind in numbers])
 
 
-def _distance_table(settings: Settings, numbers: dict[str, int]) -> np.ndarray:
+def _kind(span: Span) -> Kind:
+    return span[2], tuple(sorted(dict(span[3]).items())) if len(span) > 3 else ()
+
+
+def _attribute_table(
+    documents: Sequence[Sequence[Sequence[Span]]], settings: Settings, numbers: dict[Kind, int]
+) -> np.ndarray:
+    """Numbers and tabulates every combination of a category and attributes that occurs."""
+    kinds = dict.fromkeys(_kind(span) for document in documents for spans in document for span in spans)
+    if len(kinds) > MOST_KINDS:
+        raise ValueError(
+            f"The spans have over {MOST_KINDS:,} different combinations of attributes, which are too many "
+            "to compare. Measure without attributes."
+        )
+    members = defaultdict(list)
+    for number, kind in enumerate(kinds):
+        numbers[kind] = number
+        members[kind[0]].append(number)
+    table = np.ones((len(kinds), len(kinds)))
+    for (one, other), distance in settings.distances.items():
+        if one in members and other in members:
+            table[np.ix_(members[one], members[other])] = distance
+            table[np.ix_(members[other], members[one])] = distance
+    attributes = [dict(kind[1]) for kind in kinds]
+    for own in members.values():
+        given, differing = np.zeros((2, len(own), len(own)), np.int32)
+        for name in {name for number in own for name in attributes[number]}:
+            codes: dict[str | None, int] = {None: 0}
+            values = np.array([codes.setdefault(attributes[n].get(name), len(codes)) for n in own])
+            given += (values[:, None] > 0) | (values > 0)
+            differing += values[:, None] != values
+        table[np.ix_(own, own)] = ATTRIBUTE_WEIGHT * differing / np.maximum(given, 1)
+    return table
+
+
+def _distance_table(settings: Settings, numbers: dict[Kind, int]) -> np.ndarray:
     """Numbers the categories that have a distance of their own, and tabulates those alone."""
     pairs = {pair: value for pair, value in settings.distances.items() if value != 1 and pair[0] != pair[1]}
-    numbers.update((name, number) for number, name in enumerate(sorted({n for pair in pairs for n in pair})))
+    names = sorted({name for pair in pairs for name in pair})
+    numbers.update(((name, ()), number) for number, name in enumerate(names))
     table = 1 - np.eye(len(numbers))
     for (one, other), distance in pairs.items():
-        table[numbers[one], numbers[other]] = table[numbers[other], numbers[one]] = distance
+        row, column = numbers[one, ()], numbers[other, ()]
+        table[row, column] = table[column, row] = distance
     return table
 
 

@@ -53,7 +53,8 @@ def test_token_kappas_match_statsmodels_on_ratings_listed_token_by_token(raters)
 def test_token_kappa_with_a_varying_number_of_raters():
     documents = random_documents(Random(5), 40)
     listed = fleiss_kappa(token_ratings(documents))
-    assert measure(documents)["measures"]["fleiss_kappa_tokens"] == pytest.approx(listed)
+    found = measure(documents)["measures"]["fleiss_kappa_tokens"]
+    assert found | {"interval": None} == pytest.approx(listed)
 
 
 def test_the_documents_label_kappas_average_to_the_rounds():

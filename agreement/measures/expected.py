@@ -1,0 +1,93 @@
+"""Pools chance samples into the expected disorder, and decides how many of them are enough."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .corpus import uses_corpus
+from .disorder import FIRST_SAMPLES, Chance
+from .inputs import Settings
+from .scope import Scope
+from .summary import Summary, disorders_of, outline_of
+
+MOST_SAMPLES = 3000
+PRECISION = 0.02
+# What all the samples of a round may cost, in units of roughly a microsecond, before precision gives way.
+SAMPLING_EFFORT = 60_000_000
+MOST_STORED_SAMPLES = 3_000_000  # of all documents together, under each chance model
+
+Model = Literal["shuffle", "corpus"]
+
+
+class Expected(NamedTuple):
+    mean: float
+    gap: float
+    error: float | None  # half the width of the mean's 95% interval
+
+
+def models_of(summaries: Sequence[Summary], settings: Settings, scope: Scope) -> list[Model]:
+    """The chance models under which a round is measured."""
+    models: list[Model] = ["shuffle"] if "gamma_shuffle" in scope else []
+    if "gamma_corpus" in scope and uses_corpus(outline_of(summaries), settings):
+        models.append("corpus")
+    return models
+
+
+def chance_of(summary: Summary, model: Model) -> Chance:
+    chance = summary[model]
+    assert chance is not None
+    return chance
+
+
+def holds(aligned: Sequence[Summary], model: Model, samples: int) -> bool:
+    return all((chance := summary[model]) and len(chance["costs"]) >= samples for summary in aligned)
+
+
+def expected_disorder(aligned: Sequence[Summary], model: Model, samples: int) -> Expected | None:
+    """The mean disorder of the first pooled samples, leaving out any in which no span was drawn."""
+    costs, sizes, gaps = np.zeros((3, samples))
+    for summary in aligned:
+        chance = chance_of(summary, model)
+        costs += chance["costs"][:samples]
+        sizes += np.divide(chance["spans"][:samples], len(summary["annotators"]))
+        if chance["gaps"]:
+            gaps += chance["gaps"][:samples]
+    drawn = sizes > 0
+    disorders = costs[drawn] / sizes[drawn]
+    if not (count := len(disorders)):
+        return None
+    mean = float(disorders.sum()) / count
+    squares = float(((disorders - mean) ** 2).sum())
+    error = 1.96 * math.sqrt(squares / (count - 1) / count) if count > 1 else None
+    return Expected(mean, float((gaps[drawn] / sizes[drawn]).sum()) / count, error)
+
+
+def samples_needed(aligned: Sequence[Summary], model: Model, settings: Settings) -> int:
+    """Replays the stopping rule from its start, so that samples beyond those it asks for change nothing."""
+    if not aligned:
+        return 0
+    samples = settings.samples or FIRST_SAMPLES
+    if settings.samples or unshufflable(aligned, model):
+        return samples
+    while holds(aligned, model, samples):
+        expected = expected_disorder(aligned, model, samples)
+        if expected is None or expected.error is None:
+            wanted = 2 * samples
+        elif expected.error <= PRECISION * expected.mean:
+            break
+        else:
+            shortfall = expected.error / (PRECISION * expected.mean)
+            wanted = max(samples + 10, math.ceil(samples * shortfall**2))
+        effort = sum(chance_of(summary, model)["effort"] for summary in aligned)
+        affordable = SAMPLING_EFFORT * FIRST_SAMPLES // max(1, effort)
+        wanted = min(wanted, affordable, MOST_SAMPLES, MOST_STORED_SAMPLES // len(aligned))
+        if wanted <= samples:
+            break
+        samples = wanted
+    return samples
+
+
+def unshufflable(aligned: Sequence[Summary], model: Model) -> bool:
+    return model == "shuffle" and all(disorders_of(summary)["whole_text"] for summary in aligned)

@@ -1,0 +1,182 @@
+"""A round's agreement within each pair of annotators, and with each annotator left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+from . import results
+from .disorder import FEW_ANNOTATORS, first_samples
+from .expected import chance_of
+from .kappa import Tally, cohen, label_kappa, tally_item
+from .pooled_gamma import PooledGamma, from_sums, undefined_gamma
+from .results import Result, result
+from .subgroups import MOST_PAIRED
+from .summary import Summary, disorders_of
+
+MOST_PAIRS = 1000
+Pair = tuple[str, str]
+Row = Sequence[float]
+
+
+def pool_pairs(
+    summaries: Sequence[Summary], questions: Sequence[str], gamma: PooledGamma | str
+) -> tuple[list[dict[str, Any]], int]:
+    """The pairs that share most documents, and the number of all that share any.
+
+    `gamma` is a reason where the round has none.
+    """
+    paired = [summary for summary in summaries if len(summary["annotators"]) <= MOST_PAIRED]
+    counts = Counter(pair for s in paired for pair in combinations(sorted(s["annotators"]), 2))
+    listed = sorted(counts, key=lambda pair: (-counts[pair], pair))[:MOST_PAIRS]
+    shared: dict[Pair, list[tuple[Summary, int, int, int]]] = {pair: [] for pair in sorted(listed)}
+    for summary in paired:
+        names = summary["annotators"]
+        for number, (a, b) in enumerate(combinations(range(len(names)), 2)):
+            one, other = (a, b) if names[a] < names[b] else (b, a)
+            if (own := shared.get((names[one], names[other]))) is not None:
+                own.append((summary, number, one, other))
+    entries = []
+    for pair, own in shared.items():
+        aligned = [(summary, number) for summary, number, *_ in own if summary["disorders"]]
+        spans, exact, overlap = _total([s["matches"][number] for s, number in aligned], 3)
+        measures = {
+            "gamma": _pair_gamma(aligned, gamma),
+            "span_f1_exact": result(2 * exact / spans) if spans else result(reason=results.NO_SPANS),
+            "span_f1_overlap": result(2 * overlap / spans) if spans else result(reason=results.NO_SPANS),
+        }
+        kappas = {question: cohen(Counter(_answer_pairs(own, question))) for question in questions}
+        entries.append(
+            {"annotators": list(pair), "documents": len(own), "measures": measures, "questions": kappas}
+        )
+    return entries, len(counts)
+
+
+def pool_annotators(
+    summaries: Sequence[Summary], answers: Mapping[str, Tally], gamma: PooledGamma | str
+) -> list[dict[str, Any]]:
+    """Each annotator changes the round's totals by what they add to their own documents."""
+    documents: Counter[str] = Counter()
+    spans: Counter[str] = Counter()
+    for summary in summaries:
+        documents.update(summary["annotators"])
+        spans.update(dict(zip(summary["annotators"], summary["marked"], strict=True)))
+    gammas = _gammas_without(sorted(documents), gamma)
+    kappas = {question: _kappas_without(summaries, question, total) for question, total in answers.items()}
+    whole = {question: label_kappa(total) for question, total in answers.items()}
+    return [
+        {
+            "name": name,
+            "documents": documents[name],
+            "spans": spans[name],
+            "without": {
+                "gamma": gammas[name],
+                "questions": {q: kappas[q].get(name) or dict(whole[q]) for q in answers},
+            },
+        }
+        for name in sorted(documents)
+    ]
+
+
+def _answer_pairs(shared: Sequence[tuple[Summary, int, int, int]], question: str) -> Iterator[Pair]:
+    for summary, _, one, other in shared:
+        if labels := summary["answers"].get(question):
+            first, second = labels[one], labels[other]
+            if first is not None and second is not None:
+                yield first, second
+
+
+def _total(rows: Sequence[Row], width: int) -> list[float]:
+    return [sum(column) for column in zip(*rows, strict=True)] or [0.0] * width
+
+
+def _terms(observed: Row, chance: Row, places: int) -> list[float]:
+    """What `from_sums` takes."""
+    return [observed[0], observed[1] / places, chance[0], chance[1] / places, observed[2], chance[2]]
+
+
+def _whole_terms(summary: Summary, gamma: PooledGamma) -> list[float]:
+    own = disorders_of(summary)
+    return _terms(
+        (own["cost"], own["spans"], own["gap"]), gamma.chance_means(summary), len(summary["annotators"])
+    )
+
+
+def _pair_terms(summary: Summary, number: int, gamma: PooledGamma) -> list[float]:
+    if len(summary["annotators"]) == 2:
+        return _whole_terms(summary, gamma)
+    chance = chance_of(summary, gamma.model)["pairs"]
+    return _terms(summary["subgroups"]["pairs"][number], chance[number % len(chance)], 2)
+
+
+def _pair_gamma(aligned: Sequence[tuple[Summary, int]], gamma: PooledGamma | str) -> Result:
+    if isinstance(gamma, str):
+        return undefined_gamma(gamma)
+    if aligned and all(len(summary["annotators"]) == 2 for summary, _ in aligned):
+        return gamma.value([summary for summary, _ in aligned])
+    return from_sums(_total([_pair_terms(summary, number, gamma) for summary, number in aligned], 6))
+
+
+def _terms_without(summary: Summary, gamma: PooledGamma) -> list[list[float]]:
+    """For each annotator, the document's terms without them."""
+    places, chance = len(summary["annotators"]), chance_of(summary, gamma.model)
+    if places == 2:
+        return [[0.0] * 6] * 2
+    if places == 3:
+        return [_pair_terms(summary, number, gamma) for number in (2, 1, 0)]
+    if places <= FEW_ANNOTATORS:
+        rows = chance["without"]
+    else:
+        # Striking a random place from an alignment saves, on average, just its share of the lone spans.
+        cost, spans, _ = gamma.chance_means(summary, first_samples(gamma.settings))
+        rows = [[cost - chance["singles"] / places, spans * (places - 1) / places, 0.0]]
+    observed = summary["subgroups"]["without"]
+    return [_terms(own, rows[number % len(rows)], places - 1) for number, own in enumerate(observed)]
+
+
+def _gammas_without(names: Sequence[str], gamma: PooledGamma | str) -> dict[str, Result]:
+    if isinstance(gamma, str):
+        return {name: undefined_gamma(gamma) for name in names}
+    wholes = [_whole_terms(summary, gamma) for summary in gamma.aligned]
+    total = _total(wholes, 6)
+    totals = {name: list(total) for name in names}
+    for summary, whole in zip(gamma.aligned, wholes, strict=True):
+        for name, terms in zip(summary["annotators"], _terms_without(summary, gamma), strict=True):
+            totals[name] = [t + new - old for t, new, old in zip(totals[name], terms, whole, strict=True)]
+    crowded = any(len(summary["annotators"]) > FEW_ANNOTATORS for summary in gamma.aligned)
+    found = {}
+    for name, sums in totals.items():
+        sums = [term if term > 1e-7 else 0.0 for term in sums]  # subtraction leaves crumbs
+        found[name] = from_sums(sums) if sums[1] else undefined_gamma(results.NOTHING_LEFT)
+        if crowded:
+            found[name] |= {"exact": False, "bounds": None}
+    return found
+
+
+def _kappas_without(summaries: Sequence[Summary], question: str, total: Tally) -> dict[str, Result]:
+    changes: dict[str, Tally] = defaultdict(lambda: Tally(items=0, disagreement=0.0, shares={}))
+    for summary in summaries:
+        labels = summary["answers"].get(question, [])
+        counts = Counter(label for label in labels if label is not None)
+        whole = tally_item(counts.elements())
+        without = {label: tally_item((counts - Counter([label])).elements()) for label in counts}
+        for name, label in zip(summary["annotators"], labels, strict=False):
+            if label is not None:
+                change, rest = changes[name], without[label]
+                change["items"] += rest["items"] - whole["items"]
+                change["disagreement"] += rest["disagreement"] - whole["disagreement"]
+                for rating, share in whole["shares"].items():
+                    moved = rest["shares"].get(rating, 0) - share
+                    change["shares"][rating] = change["shares"].get(rating, 0) + moved
+
+    def changed(change: Tally) -> Tally:
+        shares = {
+            rating: share + change["shares"].get(rating, 0) for rating, share in total["shares"].items()
+        }
+        return Tally(
+            items=total["items"] + change["items"],
+            disagreement=max(0.0, total["disagreement"] + change["disagreement"]),
+            shares={rating: share for rating, share in shares.items() if share > 1e-7},
+        )
+
+    return {name: label_kappa(changed(change)) for name, change in changes.items()}

@@ -1,0 +1,114 @@
+"""Aligns some of a document's annotators: each pair of them, and all but one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from .categorial import aligned_pairs
+from .corpus import Lender
+from .disorder import FEW_ANNOTATORS, Chance, first_samples
+from .inputs import Document, Settings
+from .matches import count_matches, marks_of
+from .positions import has_spans
+from .sampling import Pulse, align, mean_samples, pack_documents, shuffler
+from .scope import Scope
+from .solver.problems import Solution, batches
+from .units import Packed
+
+MOST_PAIRED = 32  # annotators of one document
+SUBGROUP_SAMPLES = 10
+_SPANS_AT_ONCE = 50_000
+
+Rows = list[list[float]]  # for each subgroup: cost, number of spans, and the unproven part of the cost
+
+
+def subgroup_samples(settings: Settings) -> int:
+    return min(SUBGROUP_SAMPLES, first_samples(settings))
+
+
+def subgroups(annotators: int, scope: Scope) -> dict[str, list[tuple[int, ...]]]:
+    """Those to align anew. Two annotators are the document itself, and three less one are a pair."""
+    everyone, found = range(annotators), dict[str, list[tuple[int, ...]]]()
+    if ("pairs" in scope and 2 < annotators <= MOST_PAIRED) or ("annotators" in scope and annotators == 3):
+        found["pairs"] = list(combinations(everyone, 2))
+    if "annotators" in scope and 3 < annotators <= FEW_ANNOTATORS:
+        found["without"] = [tuple(a for a in everyone if a != absent) for absent in everyone]
+    return found
+
+
+def align_subgroups(
+    documents: Sequence[Document], settings: Settings, scope: Scope, pulse: Pulse
+) -> tuple[list[dict[str, Rows]], list[dict[str, Rows]]]:
+    """For each document its subgroups' observed rows, and their chance rows if the model is `shuffle`."""
+    observed: list[dict[str, Rows]] = [{} for _ in documents]
+    expected: list[dict[str, Rows]] = [{} for _ in documents]
+    parts, rows = [], []
+    for document, seen, chance in zip(documents, observed, expected, strict=True):
+        for name, groups in subgroups(len(document.submissions), scope).items():
+            seen[name], chance[name] = ([[0.0] * 3 for _ in groups] for _ in range(2))
+            extent = document.extent
+            for members, *own in zip(groups, seen[name], chance[name], strict=True):
+                part = replace(
+                    document, submissions=[document.submissions[a] for a in members], length=extent
+                )
+                if has_spans(part):
+                    parts.append(part)
+                    rows.append(own)
+    sizes = np.array([sum(len(s.spans) for s in part.submissions) for part in parts])
+    for batch in batches(sizes, _SPANS_AT_ONCE):
+        packed = pack_documents(parts[batch], settings)
+        found = align(packed.problems, packed.dissimilarity, pulse)
+        terms = np.column_stack([found.cost, np.diff(packed.problems.offsets), found.cost - found.bound])
+        counts = [subgroup_samples(settings) if settings.chance == "shuffle" else 0] * len(terms)
+        means = mean_samples(shuffler(parts[batch], packed, settings), counts, pulse)
+        for own, values, mean in zip(rows[batch], terms.round(7).tolist(), means, strict=True):
+            own[0][:], own[1][:] = values, mean
+    return observed, expected if settings.chance == "shuffle" else [{} for _ in documents]
+
+
+def borrow_for_subgroups(
+    chances: Sequence[Chance],
+    lender: Lender,
+    places: list[int],
+    settings: Settings,
+    scope: Scope,
+    pulse: Pulse,
+) -> None:
+    """Add the subgroups' rows under `corpus`: one for all of a size, since who they are plays no part."""
+    needed = [subgroups(count, scope).keys() for count in places]
+    for name, sizes in ("pairs", [2] * len(places)), ("without", [count - 1 for count in places]):
+        counts = [subgroup_samples(settings) if name in names else 0 for names in needed]
+        means = mean_samples(lender.sampler(sizes), counts, pulse)
+        for chance, count, row in zip(chances, counts, means, strict=True):
+            if count:
+                chance["pairs" if name == "pairs" else "without"] = [row]
+
+
+def struck_out(packed: Packed, solution: Solution, index: int) -> Rows:
+    """For each annotator of a document, the row of its alignment with that annotator's spans removed."""
+    problems, (alpha, beta, table) = packed.problems.part(slice(index, index + 1)), packed.dissimilarity
+    low, high = packed.problems.offsets[index : index + 2]
+    leader, count = solution.leader[low:high] - low, int(problems.annotators[0])
+    who = np.array([submission for submission, _ in packed.origins[low:high]])
+    u, v, position, category = aligned_pairs(problems, leader, table)
+    excess = alpha * position + beta * category - 1
+    own = np.bincount(who[u], excess, count) + np.bincount(who[v], excess, count)
+    members = np.bincount(leader)
+    groups = np.count_nonzero(members) - np.bincount(who[members[leader] == 1], minlength=count)
+    costs = np.maximum(0, groups + (excess.sum() - own) / ((count - 1) * (count - 2) / 2))
+    spans = len(who) - np.bincount(who, minlength=count)
+    return np.column_stack([costs, spans, np.zeros(count)]).round(7).tolist()
+
+
+def pair_matches(document: Document, pulse: Pulse) -> list[list[int]]:
+    """`count_matches` for each pair of annotators."""
+    if len(document.submissions) > MOST_PAIRED:
+        return []
+    rows = []
+    for one, other in combinations([marks_of(s.spans) for s in document.submissions], 2):
+        rows.append(count_matches(one, other))
+        if rows[-1][0] > 1000:
+            pulse()
+    return rows
