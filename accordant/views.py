@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from agreement.changes import steps
 from agreement.queries import history, history_table
 from annotation.models import Assignment
 from annotation.queries import progress
@@ -20,9 +21,11 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     rounds = list(project.rounds.select_related("version").reverse())
     context = {"member": member, "rounds": rounds, "mine": progress(member.assignments.all(), by="round")}
     if member.is_lead:
+        stages = history(project)
         context |= {
             "counts": progress(Assignment.objects.filter(round__in=rounds), by="round"),
-            "history": history_table(history(project)),
+            "history": history_table(stages),
+            "steps": steps(stages)[::-1],
             "has_documents": project.documents.exists(),
             "has_team": project.members.count() > 1,
             "latest_version": latest_version(project),

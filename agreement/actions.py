@@ -10,19 +10,33 @@ from annotation.models import Round
 from jobs.queue import cancel, enqueue
 from projects.actions.projects import lock_project
 
-DEFAULT_PARAMETERS = {"alpha": 1.0, "beta": 1.0, "seed": 0}
+DEFAULT_PARAMETERS = {
+    "alpha": 1.0,
+    "beta": 1.0,
+    "position": "characters",
+    "chance": "shuffle",
+    "attributes": False,
+    "seed": 0,
+}
+
+
+def usual_parameters(round_: Round) -> dict[str, Any]:
+    finished = Report.objects.exclude(finished_at=None).values_list("parameters", flat=True)
+    last = finished.filter(round=round_).last() or finished.filter(round__project=round_.project_id).last()
+    return DEFAULT_PARAMETERS | (last or {})
 
 
 @transaction.atomic
 def request_report(round_: Round, parameters: Mapping[str, Any] | None = None) -> Report:
     """Queue a report, unless one that is current or under way already answers the request.
 
-    Parameters that are not given stay as in the round's last report.
+    Parameters that are not given stay as in the round's last report, or else the project's, so that rounds
+    can be compared.
     """
     lock_project(round_.project_id)
     round_.refresh_from_db(fields=["revision"])
     latest, pending = latest_report(round_), pending_report(round_)
-    wanted = {**DEFAULT_PARAMETERS, **(latest.parameters if latest else {}), **(parameters or {})}
+    wanted = usual_parameters(round_) | dict(parameters or {})
     settings_for(round_.version.scheme, wanted)
     if pending and pending.job:
         if pending.parameters == wanted and not pending.job.is_finished:

@@ -7,8 +7,6 @@ from agreement.headlines import Headline, headlines
 from agreement.queries import Stage
 from common import charts
 
-LEFT_OUT = {"fleiss_kappa_marked_tokens"}
-
 
 def history_chart(stages: list[Stage]) -> str:
     """Each headline measure across the rounds, in the order of their guideline versions."""
@@ -16,7 +14,7 @@ def history_chart(stages: list[Stage]) -> str:
     series: dict[str, list[tuple[int, Headline]]] = defaultdict(list)
     for position, (round_, result) in enumerate(measured):
         for headline in headlines(result, round_.version.scheme):
-            if headline.measure["value"] is not None and headline.key not in LEFT_OUT:
+            if headline.measure["value"] is not None and headline.leads:
                 series[headline.key].append((position, headline))
 
     def draw(axes: Axes) -> None:

@@ -4,6 +4,15 @@ from django import forms
 class ParametersForm(forms.Form):
     alpha = forms.FloatField(label="Weight of position (alpha)", min_value=0, max_value=1000)
     beta = forms.FloatField(label="Weight of category (beta)", min_value=0, max_value=1000)
+    position = forms.ChoiceField(
+        label="Measure positions in", choices=[("characters", "Characters"), ("tokens", "Tokens")]
+    )
+    chance = forms.ChoiceField(
+        label="Chance model",
+        choices=[("shuffle", "Shuffle within each document"), ("corpus", "Draw from other documents")],
+        help_text="Shuffling suits long documents. Drawing from others suits many short ones.",
+    )
+    attributes = forms.BooleanField(label="Count different attributes as disagreement", required=False)
     seed = forms.IntegerField(
         min_value=0, max_value=2**31, help_text="The same seed draws the same chance samples."
     )

@@ -16,6 +16,8 @@ class Report(models.Model):
     round_revision = models.PositiveIntegerField(null=True)
     fingerprint = models.CharField(max_length=64, blank=True, help_text="A hash of the submissions measured.")
     result = models.JSONField(null=True)
+    # The result's "pairs" and "annotators", kept apart because they are long and rarely read.
+    by_annotator = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["id"]
@@ -45,3 +47,21 @@ class DocumentResult(models.Model):
 
     def __str__(self) -> str:
         return f"{self.document} in report {self.report_id}"
+
+
+class Measurement(models.Model):
+    """What was last worked out for one document of a round. A cache: deleting it only costs time."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="measurements", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64, help_text="A hash of the submissions and the settings.")
+    donors_key = models.CharField(max_length=64, blank=True, help_text="A hash of its donors' submissions.")
+    fingerprint = models.CharField(max_length=64, help_text="A hash of the submissions alone.")
+    submissions = models.JSONField()
+    summary = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "document"], name="measured_once")]
+
+    def __str__(self) -> str:
+        return f"{self.document} in {self.round}"

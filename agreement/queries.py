@@ -24,7 +24,7 @@ def pending_report(round_: Round) -> Report | None:
 
 def history(project: Project) -> list[Stage]:
     """The rounds in the order of their guideline versions."""
-    finished = Report.objects.filter(round__project=project).exclude(finished_at=None)
+    finished = Report.objects.filter(round__project=project).exclude(finished_at=None).defer("by_annotator")
     latest_ids = dict(finished.order_by("id").values_list("round", "id"))
     reports = {report.round_id: report for report in finished.filter(pk__in=latest_ids.values())}
     stages = []
@@ -41,6 +41,7 @@ def history_table(stages: list[Stage]) -> dict[str, Any]:
     rows = []
     for round_, report in stages:
         found = headlines(report.result, round_.version.scheme) if report and report.result else []
+        found = [headline for headline in found if headline.leads]
         columns |= {headline.key: headline.title for headline in found}
         rows.append((round_, report, {headline.key: headline.measure for headline in found}))
     return {"columns": list(columns.items()), "rows": rows}

@@ -1,61 +1,71 @@
-import hashlib
-import json
-from typing import Any
-
 from django.utils import timezone
 
-from agreement import measures
-from agreement.inputs import measurable, questions_of, settings_for
+from agreement.computing import parts
+from agreement.computing.whole import Measured, parts_to_align
 from agreement.models import DocumentResult, Report
-from annotation.models import Document, Status
-from annotation.submissions import Submitted, with_submissions
 from jobs.registry import Run, handler
+
+ROWS_A_WRITE = 500
 
 
 @handler("report")
-def compute_report(run: Run, report_id: int) -> None:
-    # The revision is read first: a submission that arrives meanwhile leaves the report marked stale.
-    report = Report.objects.select_related("round__version").get(pk=report_id)
-    round_, scheme = report.round, report.round.version.scheme
-    run.progress(0, "Reading the submissions")
-    submitted = round_.assignments.filter(status=Status.SUBMITTED)
-    work = list(with_submissions(Document.objects.filter(pk__in=submitted.values("document")), submitted))
-    result = measures.measure(
-        [measurable(document, submissions, scheme) for document, submissions in work],
-        questions=questions_of(scheme),
-        settings=settings_for(scheme, report.parameters),
-        progress=lambda share: run.progress(share, "Measuring agreement"),
-    )
-    rows = [_row(report, *pair, part) for pair, part in zip(work, result.pop("documents"), strict=True)]
-    content = json.dumps(
-        [(document.text_hash, submissions) for document, submissions in work], sort_keys=True
-    )
+def compute_report(run: Run, report_id: int, revision: int | None = None, passes: int = 0) -> None:
+    """Runs again after each set of parts. `revision` is the round's when the first set began."""
+    report = _report(report_id)
+    if revision is None:
+        # Read before the submissions are, so one that arrives meanwhile leaves the report marked stale.
+        revision = report.round.revision
+        if work := [{"report_id": report_id, "document_ids": ids} for ids in parts_to_align(report.round)]:
+            then = {"revision": revision}
+            return run.split("report.align", work, share=0.6, message="Aligning the annotations", then=then)
+    measured = Measured(report)
+    work = [
+        {"report_id": report_id, "donors": donors, "samples": measured.samples}
+        for donors in measured.parts_to_sample()
+    ]
+    if work:
+        # Nobody knows how many passes it will take, so each gets half of the one before.
+        share, then = 0.18 / 2**passes, {"passes": passes + 1}
+        return run.split(
+            "report.sample", work, share=share, message="Working out chance agreement", then=then
+        )
+    return _finish(run, measured, revision)
+
+
+@handler("report.align")
+def align_part(run: Run, report_id: int, document_ids: list[int]) -> None:
+    rows = parts.align(_report(report_id), document_ids, run.pulse)
     with run.finishing():
-        DocumentResult.objects.bulk_create(rows, batch_size=1000)
-        Report.objects.filter(pk=report_id).update(
+        parts.store(rows)
+
+
+@handler("report.sample")
+def sample_part(run: Run, report_id: int, donors: list[tuple[int, list[int]]], samples: int) -> None:
+    rows = parts.sample(_report(report_id), dict(donors), samples, run.pulse)
+    with run.finishing():
+        parts.store(rows)
+
+
+def _report(report_id: int) -> Report:
+    return Report.objects.select_related("round__version").get(pk=report_id)
+
+
+def _finish(run: Run, measured: Measured, revision: int) -> None:
+    run.progress(0.96, "Putting the report together")
+    result = measured.pooled()
+    documents = result.pop("documents")
+    # In short writes, which keep no annotator waiting. Nobody sees them until the report is finished.
+    for start in range(0, len(documents), ROWS_A_WRITE):
+        rows = measured.document_results(documents[start : start + ROWS_A_WRITE])
+        run.pulse()
+        DocumentResult.objects.bulk_create(rows, ignore_conflicts=True)
+    result["measured"] = measured.identities()
+    by_annotator = {key: result.pop(key) for key in ("pairs", "annotators")}
+    with run.finishing():
+        Report.objects.filter(pk=measured.report.pk).update(
             result=result,
-            round_revision=round_.revision,
-            fingerprint=hashlib.sha256(content.encode()).hexdigest(),
+            by_annotator=by_annotator,
+            round_revision=revision,
+            fingerprint=measured.fingerprint(),
             finished_at=timezone.now(),
         )
-
-
-def _row(
-    report: Report, document: Document, submissions: list[Submitted], part: dict[str, Any]
-) -> DocumentResult:
-    def described(submission: int, index: int) -> list[Any]:
-        span = submissions[submission].work["spans"][index]
-        return [submissions[submission].annotator_id, span["start"], span["end"], span["category"]]
-
-    headline = "gamma" if report.round.version.scheme.categories else "fleiss_kappa_labels"
-    return DocumentResult(
-        report=report,
-        document=document,
-        score=part["measures"][headline]["value"],
-        submissions=len(submissions),
-        measures=part["measures"],
-        alignment=[
-            {"disorder": group["disorder"], "spans": [described(*unit) for unit in group["spans"]]}
-            for group in part["alignment"]
-        ],
-    )

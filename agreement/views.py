@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from agreement.actions import DEFAULT_PARAMETERS, request_report
+from agreement.actions import request_report, usual_parameters
 from agreement.forms import ParametersForm
 from agreement.headlines import headlines
 from agreement.queries import history, latest_report, pending_report
@@ -21,8 +21,7 @@ from projects.access import access_project
 def report_page(request: HttpRequest, round_id: int) -> HttpResponse:
     round_, member = access_round(request.user, round_id, lead=True)
     report = latest_report(round_)
-    initial = {**DEFAULT_PARAMETERS, **(report.parameters if report else {})}
-    form = ParametersForm(request.POST if "alpha" in request.POST else None, initial=initial)
+    form = ParametersForm(request.POST if "alpha" in request.POST else None, initial=usual_parameters(round_))
     if request.method == "POST" and (not form.is_bound or form.is_valid()):
         with refusals_shown_on(form):
             request_report(round_, form.cleaned_data if form.is_bound else None)

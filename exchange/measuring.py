@@ -5,11 +5,25 @@ from collections.abc import Iterable
 from agreement import measures
 from common.errors import Refusal
 from common.text import quoted_list
-from exchange.formats import Annotation, Record
+from exchange.formats import Annotation, Record, Source, read
+from exchange.formats.continuum import read_continuum
 from exchange.formats.vocabulary import in_order
 
 
-def measurable_documents(records: Iterable[Record], round_name: str | None = None) -> list[measures.Document]:
+def documents_in(source: Source, round_name: str | None = None) -> list[measures.Document]:
+    if source.suffix in (".csv", ".tsv"):
+        return [_continuum(source)]
+    return _joined(read([source]), round_name)
+
+
+def _continuum(source: Source) -> measures.Document:
+    spans: dict[str, list[measures.Span]] = {}
+    for unit in read_continuum(source):
+        spans.setdefault(unit.annotator, []).append(measures.Span(unit.start, unit.end, unit.category))
+    return measures.Document(source.stem, "", [measures.Submission(*pair) for pair in spans.items()])
+
+
+def _joined(records: Iterable[Record], round_name: str | None) -> list[measures.Document]:
     """A document's lines are joined. A file with several rounds is measured one named round at a time."""
     texts: dict[str, str] = {}
     annotations: dict[str, list[Annotation]] = {}

@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -27,3 +27,17 @@ def output_to(path: Path | None) -> Iterator[IO[bytes]]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[..., None]]:
+    """A function of the fraction done and a message, which shows them if standard error is a terminal."""
+
+    def write(line: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{line:60.60}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield lambda fraction, message="": write(f"{fraction:4.0%} {message}")
+    finally:
+        write("")

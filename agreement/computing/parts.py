@@ -1,0 +1,98 @@
+"""The work on a part of a round's documents. It is stored as it is done, and harmless to do twice."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+
+from agreement.inputs import measurable, settings_for
+from agreement.measures import summaries
+from agreement.models import Measurement, Report
+from annotation.models import Document, Status
+from annotation.submissions import Submitted, with_submissions
+from common.text import digest
+
+Pulse = Callable[[], None]
+
+# About 500 short documents, or one play.
+WORK_A_PART = 200_000
+
+
+def divide(sizes: Iterable[tuple[int, int, int]]) -> Iterator[list[int]]:
+    """Parts of about equal work, from each document's id, length and number of submissions."""
+    part, work = list[int](), 0
+    for document_id, length, submissions in sizes:
+        part.append(document_id)
+        work += (200 + length) * max(1, submissions**2 // 9)
+        if work >= WORK_A_PART:
+            yield part
+            part, work = [], 0
+    if part:
+        yield part
+
+
+def align(report: Report, document_ids: list[int], pulse: Pulse) -> list[Measurement]:
+    """New measurements of those documents whose submissions or settings differ from last time."""
+    round_, scheme = report.round, report.round.version.scheme
+    known = dict(round_.measurements.filter(document__in=document_ids).values_list("document", "key"))
+    submitted = round_.assignments.filter(status=Status.SUBMITTED)
+    rows, documents = [], []
+    for document, submissions in with_submissions(Document.objects.filter(pk__in=document_ids), submitted):
+        fingerprint = digest(json.dumps([document.text_hash, [s[2:] for s in submissions]], sort_keys=True))
+        key = digest(json.dumps([summaries.VERSION, report.parameters, fingerprint], sort_keys=True))
+        if known.get(document.pk) != key:
+            documents.append(measurable(document, submissions, scheme))
+            rows.append(
+                Measurement(
+                    round=round_, document=document, key=key, fingerprint=fingerprint, submissions=submissions
+                )
+            )
+    found = summaries.summarize(documents, settings_for(scheme, report.parameters), pulse=pulse)
+    for row, summary in zip(rows, found, strict=True):
+        row.summary = summary
+    return rows
+
+
+def sample(report: Report, donor_ids: dict[int, list[int]], samples: int, pulse: Pulse) -> list[Measurement]:
+    """The measurements of the documents that are the keys of `donor_ids`, with `samples` chance samples."""
+    scheme = report.round.version.scheme
+    needed = report.round.measurements.filter(document__in=set(donor_ids).union(*donor_ids.values()))
+    by_id = {row.document_id: row for row in needed.select_related("document")}
+    documents = {
+        pk: measurable(row.document, map(Submitted._make, row.submissions), scheme)
+        for pk, row in by_id.items()
+    }
+    rows = [by_id[pk] for pk in donor_ids]
+    for row in rows:
+        forget_changed_donors(row, [by_id[pk].fingerprint for pk in donor_ids[row.document_id]])
+    completed = summaries.complete(
+        [documents[pk] for pk in donor_ids],
+        [row.summary for row in rows],
+        samples,
+        {
+            documents[pk].id: [documents[donor] for donor in donors]
+            for pk, donors in donor_ids.items()
+            if donors
+        },
+        settings_for(scheme, report.parameters),
+        pulse=pulse,
+    )
+    for row, summary in zip(rows, completed, strict=True):
+        row.summary = summary
+    return rows
+
+
+def forget_changed_donors(row: Measurement, donor_fingerprints: list[str]) -> None:
+    """Corpus samples are drawn from other documents, and hold only while those stay the same."""
+    key = digest("".join(donor_fingerprints))
+    if row.donors_key != key:
+        row.donors_key, row.summary["corpus"] = key, None
+
+
+def store(rows: list[Measurement]) -> None:
+    for row in rows:
+        row.pk = None
+    Measurement.objects.bulk_create(
+        rows,
+        update_conflicts=True,
+        unique_fields=["round", "document"],
+        update_fields=["key", "donors_key", "fingerprint", "submissions", "summary"],
+    )
