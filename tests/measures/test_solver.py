@@ -1,3 +1,7 @@
+import os
+import shutil
+import subprocess
+import sys
 from random import Random
 
 import numpy as np
@@ -5,12 +9,15 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from agreement.measures import Settings, Span, best_alignment
-from agreement.measures.solver import program, relaxation
+from agreement.measures.solver import compiling, pool, program, relaxation
+from agreement.measures.solver import solve as routing
+from agreement.measures.solver.graph import link
 from agreement.measures.solver.problems import Budget
 from agreement.measures.solver.search import match
 from agreement.measures.solver.solve import solve
 from agreement.measures.units import pack
 
+from .corpora import read_corpus
 from .oracles import (
     brute_force_cost,
     dissimilarity,
@@ -20,16 +27,27 @@ from .oracles import (
     unitary_disorder,
 )
 
-NO_SWEEP = Budget(sweep_steps_per_span=0)
-EXACT_ROUTES = {"sweep": Budget(), "matching and relaxation": NO_SWEEP}
+NO_SWEEP = Budget(sweep_steps_per_span=0, crowd_spans=0)
+CROWD_ONLY = Budget(sweep_steps_per_span=0, priced_annotators=0, search_steps=0)
+EXACT_ROUTES = {"sweep": Budget(), "matching and relaxation": NO_SWEEP, "branch and price": CROWD_ONLY}
 STARVED = {
-    "search only": NO_SWEEP._replace(priced_annotators=0, crowd_spans=0, search_steps=0),
+    "search only": NO_SWEEP._replace(priced_annotators=0, search_steps=0),
     "few pairs": Budget(pairs=0, pairs_per_span=2),
+    "few pairs in all": Budget(most_pairs=10),
     "few pairs, no sweep": NO_SWEEP._replace(pairs=0, pairs_per_span=2),
     "one round of prices": NO_SWEEP._replace(pricing_rounds=1),
     "few simplex iterations": NO_SWEEP._replace(simplex_iterations=3),
     "little pricing": NO_SWEEP._replace(pricing_steps=500),
+    "no time to branch": CROWD_ONLY._replace(crowd_steps=1_000_000),
+    "no time to prove": CROWD_ONLY._replace(crowd_steps_per_span=200),
+    "too many for a crowd": CROWD_ONLY._replace(crowd_annotators=3),
 }
+
+
+@pytest.fixture(autouse=True)
+def three_make_a_crowd(monkeypatch):
+    """Lets branch and price take cases that are small enough to check."""
+    monkeypatch.setattr(routing, "_FEW", 2)
 
 
 def solved(annotators, settings, budget):
@@ -110,6 +128,93 @@ def test_a_fractional_relaxation_goes_to_the_program(monkeypatch):
         cost, _ = solved(annotators, Settings(), Budget(sweep_steps_per_span=10**7))
         assert solved(annotators, Settings(), NO_SWEEP) == pytest.approx((cost, cost))
     assert calls
+
+
+@pytest.mark.parametrize("seed", [1, 10, 78, 85, 111, 122])  # those whose relaxation is fractional
+def test_branching_finds_the_optimum_of_the_program_or_brackets_it_if_cut_short(monkeypatch, seed):
+    depths, resume = [], pool.Pool.resume
+    monkeypatch.setattr(pool.Pool, "resume", lambda *given: depths.append(len(given[2])) or resume(*given))
+    random = Random(seed)
+    annotators = [
+        [
+            Span(start := random.random() * 40, start + random.uniform(3, 9), random.choice("ABC"))
+            for _ in range(8)
+        ]
+        for _ in range(5)
+    ]
+    optimum, bound = solved(annotators, Settings(), NO_SWEEP)
+    assert bound == optimum
+    assert solved(annotators, Settings(), CROWD_ONLY) == pytest.approx((optimum, optimum), abs=1e-7)
+    assert max(depths) > 0
+    results = [solved(annotators, Settings(), CROWD_ONLY._replace(crowd_steps=2**n)) for n in range(20, 27)]
+    assert all(bound - 1e-7 <= optimum <= cost + 1e-7 for cost, bound in results)
+    assert any(bound < cost for cost, bound in results)
+
+
+@pytest.mark.parametrize("allowed", [10**9, 20_000])
+def test_any_prices_prove_the_bound_that_listing_every_group_gives(allowed):
+    random, loose = Random(5), 0
+    for _ in range(25):
+        annotators = [
+            [Span(s, s + random.randint(3, 9), random.choice("AB")) for s in (0, 4)] for _ in range(7)
+        ]
+        settings = random_settings(random)
+        packed = pack([annotators], settings)
+        linked = link(packed.problems, packed.dissimilarity, Budget())
+        priced = pool.Pool(linked.graph, np.arange(14))
+        priced.prices[priced.option] = [random.uniform(-0.1, 0.3) for _ in range(14)]
+        origins = [packed.origins[span] for span in linked.origin]
+        option = {2 * owner + index: own for (owner, index), own in zip(origins, priced.option, strict=True)}
+        undercuts = dict.fromkeys(priced.option, 0.0)
+        for members, cost in every_group(annotators, settings)[0].items():
+            options = [option[member] for member in members]
+            undercuts[min(options)] = min(undercuts[min(options)], cost - priced.prices[options].sum())
+        expected, bound = priced.prices.sum() + sum(undercuts.values()), priced.prove(allowed)
+        assert bound <= expected + 1e-9
+        loose += bound < expected - 1e-7
+    assert bool(loose) == (allowed < 10**9)
+
+
+def test_real_crowds_have_the_optimum_of_the_simplex_method_and_the_program(shared):
+    for document in read_corpus(shared / "data/d2t-eval-iaa.jsonl"):
+        annotators = [submission.spans for submission in document.submissions[:9]]
+        optimum, bound = solved(annotators, Settings(), NO_SWEEP)
+        assert bound == optimum
+        assert solved(annotators, Settings(), CROWD_ONLY) == pytest.approx((optimum, optimum))
+
+
+def test_28_annotators_are_aligned_exactly(shared):
+    for document in read_corpus(shared / "data/d2t-eval-iaa.jsonl"):
+        cost, bound = solved([submission.spans for submission in document.submissions], Settings(), Budget())
+        assert bound == cost
+
+
+SMALL = Budget(pairs=5000, search_steps=10**5, crowd_steps=10**7, pricing_steps=10**6, simplex_iterations=300)
+SHAPES = {
+    "many annotators": [[Span(i % 17, 20 + i % 13, "AB"[i % 2])] for i in range(150)],
+    "a crowd": [[Span(i * j % 23, 25 + j, "AB"[(i + j) % 2]) for j in range(i % 4)] for i in range(30)],
+    "nested": [[Span(i + a / 4, 1000 - i, "AB"[a % 2]) for i in range(300)] for a in range(3)],
+    "stacked": [[Span(0, 9, str(i + a)) for i in range(300)] for a in range(3)],
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("alpha", "beta"), [(1, 1), (0, 1), (1, 0), (10**6, 10**6), (1e-9, 10**6)])
+def test_any_shape_and_weights_end_in_an_alignment_with_a_bound(shape, alpha, beta):
+    cost, bound = solved(SHAPES[shape], Settings(alpha=alpha, beta=beta), SMALL)
+    assert 0 <= bound <= cost <= sum(map(len, SHAPES[shape]))
+
+
+def test_code_is_compiled_where_no_cache_can_be_written(tmp_path):
+    shutil.copy(compiling.__file__, tmp_path)
+    (blocked := tmp_path / "__pycache__").touch()  # a file blocks a folder even for root
+    script = tmp_path / "double.py"
+    script.write_text(
+        "from compiling import compiled\n@compiled\ndef f(x): return 2 * x\nprint(f(21), len(f.signatures))"
+    )
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    run = subprocess.run([sys.executable, script], env=os.environ | homes, capture_output=True, text=True)
+    assert run.stdout == "42 1\n", run.stderr
 
 
 def test_matching_agrees_with_scipy():

@@ -5,8 +5,8 @@ threshold, which is how the linear relaxation asks for the groups that it lacks.
 """
 
 import numpy as np
-from numba import njit
 
+from .compiling import compiled
 from .problems import Candidates, Graph
 
 _MOST_NEIGHBOURS = 1000
@@ -36,7 +36,7 @@ def list_groups(
     return groups, left[:reached]
 
 
-@njit(cache=True)
+@compiled
 def _list(
     graph: Graph,
     components: np.ndarray,

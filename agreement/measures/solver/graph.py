@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from .compiling import compiled
 from .problems import Budget, Dissimilarity, Graph, Problems
 
 _POINT = 1e-100  # stands in for a length of 0
@@ -27,11 +27,12 @@ def link(problems: Problems, dissimilarity: Dissimilarity, budget: Budget) -> Li
     place, components = _components(len(order), left, right)
     origin = np.empty_like(order)
     origin[place] = order
-    graph = Graph(*_adjacency(place, left, right, weight), problems.owner[origin])
+    first, neighbour, weights = _adjacency(place, left, right, weight)
+    graph = Graph(first, neighbour, weights, problems.owner[origin])
     return Linked(graph, origin, components, incomplete)
 
 
-@njit(cache=True)
+@compiled
 def _sort_within(offsets: np.ndarray, key: np.ndarray) -> np.ndarray:
     """A stable merge sort of each problem. NumPy's would sort across problems, at several times the cost."""
     order, spare = np.arange(len(key)), np.empty(len(key), np.int64)
@@ -52,13 +53,13 @@ def _sort_within(offsets: np.ndarray, key: np.ndarray) -> np.ndarray:
     return order
 
 
-@njit(cache=True)
+@compiled
 def _ceiling(annotators: int) -> float:
     """A span this dissimilar to one member is better off alone, however well it fits the rest."""
     return annotators * (annotators - 1) / 2 + annotators - 1
 
 
-@njit(cache=True)
+@compiled
 def _windows(
     problems: Problems, middle: np.ndarray, length: np.ndarray, alpha: float, budget: Budget
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -69,7 +70,8 @@ def _windows(
         begin, stop = problems.offsets[problem], problems.offsets[problem + 1]
         # d_pos is at least (distance between midpoints / the greater length)².
         reach = np.sqrt(_ceiling(annotators) / alpha) if alpha > 0 else np.inf
-        allowed = 2 * (budget.pairs + budget.pairs_per_span * (stop - begin))  # a pair is seen from both ends
+        # A pair is seen from both ends.
+        allowed = 2 * min(budget.pairs + budget.pairs_per_span * (stop - begin), budget.most_pairs)
         for farthest in (stop - begin, allowed // max(1, 2 * (stop - begin))):
             seen = 0
             for u in range(begin, stop):
@@ -88,7 +90,7 @@ def _windows(
     return low, high, incomplete
 
 
-@njit(cache=True)
+@compiled
 def _pairs(
     problems: Problems, dissimilarity: Dissimilarity, low: np.ndarray, high: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -115,7 +117,7 @@ def _pairs(
     return left[:count], right[:count], weight[:count]
 
 
-@njit(cache=True)
+@compiled
 def _components(size: int, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each span's place once every component is contiguous, and where the components begin."""
     root = np.arange(size)
@@ -144,7 +146,7 @@ def _components(size: int, left: np.ndarray, right: np.ndarray) -> tuple[np.ndar
     return place, begins[: count + 1]
 
 
-@njit(cache=True)
+@compiled
 def _adjacency(
     place: np.ndarray, left: np.ndarray, right: np.ndarray, weight: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -175,7 +177,7 @@ def _adjacency(
     return first, neighbour, weights
 
 
-@njit(cache=True)
+@compiled
 def group_costs(graph: Graph, leader: np.ndarray) -> np.ndarray:
     """At each leader, its group's disorder; 0 elsewhere."""
     costs = np.zeros(len(leader))

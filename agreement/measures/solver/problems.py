@@ -73,13 +73,16 @@ class Budget(NamedTuple):
 
     pairs: int = 2_000_000  # compared in one problem, beyond `pairs_per_span`
     pairs_per_span: int = 64
+    most_pairs: int = 16_000_000  # however many spans there are
     sweep_steps_per_span: int = 20_000
     search_steps: int = 20_000_000  # the rest are for one component
-    priced_annotators: int = 14  # a larger crowd is priced only briefly, and only if it has few spans
+    crowd_annotators: int = 100  # the most, with the next line, for branch and price
+    crowd_spans: int = 1500
+    crowd_steps: int = 3_000_000_000
+    crowd_steps_per_span: int = 15_000_000
+    priced_annotators: int = 14  # the most for the simplex method, which the remaining lines limit
     pricing_steps: int = 1_000_000_000
     steps_per_pricing: int = 150_000_000
-    crowd_spans: int = 64
-    crowd_pricing_steps: int = 30_000_000
     pricing_rounds: int = 200
     simplex_iterations: int = 200_000
     program_groups: int = 20_000

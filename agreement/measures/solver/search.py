@@ -1,15 +1,16 @@
 """Bipartite matching, and a local search built on it for components too wide to sweep."""
 
 import numpy as np
-from numba import njit
 
+from .compiling import compiled
 from .problems import Graph
 
 _MATCHING_STEPS = 500_000_000
+_COMPLETING_STEPS = 20_000_000
 _RESTARTS = 60
 
 
-@njit(cache=True)
+@compiled
 def match(
     first: np.ndarray, column: np.ndarray, gain: np.ndarray, columns: int
 ) -> tuple[np.ndarray, float, int]:
@@ -75,9 +76,7 @@ def match(
 
 def search(graph: Graph, budget: int, target: float) -> tuple[np.ndarray, int]:
     """A good alignment as each span's leader, and the steps taken. It stops early at a cost of `target`."""
-    by_owner = np.argsort(graph.owner, kind="stable")
-    begins = np.concatenate([[0], np.cumsum(np.bincount(graph.owner))])
-    busiest_first = np.argsort(-np.diff(begins), kind="stable")
+    by_owner, begins, busiest_first = _owners(graph)
     random = np.random.RandomState(0)  # the one NumPy generator whose stream never changes
     best, least, steps = np.full(len(by_owner), -1), np.inf, 0
     for restart in range(_RESTARTS):
@@ -86,11 +85,28 @@ def search(graph: Graph, budget: int, target: float) -> tuple[np.ndarray, int]:
         cost, spent = _descend(graph, by_owner, begins, order, group, budget - steps)
         steps += spent
         if cost < least - 1e-9:
-            _, leaders, inverse = np.unique(group, return_index=True, return_inverse=True)
-            best, least = leaders[inverse], cost
+            best, least = _leaders(group), cost
         if least <= target or steps >= budget:
             break
     return best, steps
+
+
+def complete(graph: Graph, group: np.ndarray) -> tuple[np.ndarray, float, int]:
+    """Descend from numbered groups, placing the spans marked -1. Returns leaders, cost and steps."""
+    cost, steps = _descend(graph, *_owners(graph), group, _COMPLETING_STEPS)
+    return _leaders(group), cost, steps
+
+
+def _owners(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The spans by owner, where each owner's begin, and the owners from the busiest down."""
+    counts = np.bincount(graph.owner)
+    begins = np.concatenate([[0], np.cumsum(counts)])
+    return np.argsort(graph.owner, kind="stable"), begins, np.argsort(-counts, kind="stable")
+
+
+def _leaders(group: np.ndarray) -> np.ndarray:
+    _, leaders, inverse = np.unique(group, return_index=True, return_inverse=True)
+    return leaders[inverse]
 
 
 def _disturb(
@@ -112,7 +128,7 @@ def _disturb(
     return group
 
 
-@njit(cache=True)
+@compiled
 def _descend(
     graph: Graph, by_owner: np.ndarray, begins: np.ndarray, order: np.ndarray, group: np.ndarray, budget: int
 ) -> tuple[float, int]:

@@ -1,4 +1,4 @@
-"""Takes each component to the cheapest method that solves it: the sweep, matching, or linear programming."""
+"""Takes each component to the cheapest method that solves it: the sweep, matching, or a relaxation."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from .sweep import sweep
 _PAIRS_AT_ONCE = 4_000_000
 _GROUPS_AT_ONCE = 1_000_000
 _GROUPS_PER_SPAN = 50
-_FEW = 6  # annotators, for whom the relaxation is quicker than searching for a good start
+_FEW = 6  # annotators, for whom the simplex method is quickest, even from a poor start
 
 
 def solve(problems: Problems, dissimilarity: Dissimilarity, budget: Budget = BUDGET) -> Solution:
@@ -67,14 +67,23 @@ def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader
 
 def _solve_wide(graph: Graph, budget: Budget, *, prove: bool) -> tuple[np.ndarray, float, int]:
     """Each span's leader, by how much the alignment may exceed the optimum, and the effort spent."""
-    owners = graph.owner.max() + 1
-    priced = prove and owners > 2
-    if owners > budget.priced_annotators:
-        priced &= len(graph.owner) <= budget.crowd_spans
-        budget = budget._replace(pricing_steps=budget.crowd_pricing_steps)
-    bound = max(0.0, pairwise_bound(graph))
-    leader, steps = search(graph, 0 if priced and owners <= _FEW else budget.search_steps, bound + TOLERANCE)
+    owners, spans = graph.owner.max() + 1, len(graph.owner)
+    crowded = prove and _FEW < owners <= budget.crowd_annotators and spans <= budget.crowd_spans
+    priced = prove and 2 < owners <= budget.priced_annotators
+    # A method that proves its result needs only a fair start.
+    searching = (
+        budget.search_steps // 20 if crowded else 0 if priced and owners <= _FEW else budget.search_steps
+    )
+    bound = max(0.0, pairwise_bound(graph)) if prove else 0.0
+    leader, steps = search(graph, searching, bound + TOLERANCE)
     cost, effort = float(group_costs(graph, leader).sum()), 500 + steps // 150
+    # These are imported late because most rounds need neither, and each takes time to load or compile.
+    if crowded and cost - bound > TOLERANCE:
+        from .crowd import Crowd
+
+        crowd = Crowd(graph, leader, bound, min(budget.crowd_steps, budget.crowd_steps_per_span * spans))
+        crowd.solve()
+        leader, cost, bound, effort = crowd.leader, crowd.cost, crowd.bound, effort + crowd.effort
     if priced and cost - bound > TOLERANCE:
         from .relaxation import Relaxation
 

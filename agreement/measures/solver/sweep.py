@@ -5,8 +5,8 @@ from the first group that could take it until the sweep passes it, so a componen
 """
 
 import numpy as np
-from numba import njit
 
+from .compiling import compiled
 from .problems import Candidates
 
 _BITS = 62
@@ -15,7 +15,7 @@ _NODES_PER_SPAN = 64
 _SPARE_NODES = 1 << 24  # 8 bytes each, and only those in use take memory
 
 
-@njit(cache=True)
+@compiled
 def sweep(components: np.ndarray, groups: Candidates, steps: np.ndarray, leader: np.ndarray) -> None:
     """Write each component's best alignment into `leader`, or leave its `steps` negative."""
     first, members, cost = groups
