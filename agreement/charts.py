@@ -11,6 +11,7 @@ from common import charts
 def history_chart(stages: list[Stage]) -> str:
     """Each headline measure across the rounds, in the order of their guideline versions."""
     measured = [(round_, report.result) for round_, report in stages if report and report.result]
+    measured = [(round_, result) for round_, result in measured if result["counts"]["compared_documents"]]
     series: dict[str, list[tuple[int, Headline]]] = defaultdict(list)
     for position, (round_, result) in enumerate(measured):
         for headline in headlines(result, round_.version.scheme):

@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from annotation.models import UNFINISHED, Assignment, Round, Status
+from annotation.models import UNFINISHED, Assignment, Flag, Round, Status
 from projects.access import Visitor, access_project
 from projects.models import Member
 
@@ -38,3 +38,11 @@ def visible_submissions(member: Member) -> QuerySet[Assignment]:
         others &= Q(round__discussion_opened_at__isnull=False)
     submitted = Assignment.objects.filter(round__project=member.project_id, status=Status.SUBMITTED)
     return submitted.filter(Q(annotator=member) | others)
+
+
+def visible_flags(member: Member) -> QuerySet[Flag]:
+    """One's own. A lead also sees the others', which give away what they marked, unless blind to the document."""
+    readable = Q(assignment__annotator=member)
+    if member.is_lead:
+        readable |= ~Q(assignment__document__in=blind_documents(member))
+    return Flag.objects.filter(readable, assignment__round__project=member.project_id)

@@ -1,8 +1,9 @@
 from typing import Any, cast
 
 from django import forms
+from django.db.models import QuerySet
 
-from annotation.models import UNFINISHED, Round
+from annotation.models import UNFINISHED, Flag, FlagKind, Round
 from annotation.queries import assignable_members, sample_ids, unassigned_documents
 from common.forms import offer
 from common.text import unused_name
@@ -88,3 +89,19 @@ class HandOverForm(forms.Form):
         unfinished = round_.assignments.filter(status__in=UNFINISHED).values("annotator")
         offer(self, "giver", round_.project.members.filter(pk__in=unfinished).order_by("name"))
         offer(self, "taker", assignable_members(round_.project))
+
+
+class FlagFilterForm(forms.Form):
+    state = forms.ChoiceField(label="Show", required=False, choices=[("", "Open"), ("settled", "Settled")])
+    kind = forms.ChoiceField(required=False, choices=[("", "All"), *FlagKind.choices])
+    round: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="All")
+
+    def __init__(self, project: Project, *args: Any) -> None:
+        super().__init__(*args)
+        offer(self, "round", project.rounds.all())
+
+    def filtered(self, flags: QuerySet[Flag]) -> QuerySet[Flag]:
+        given = self.cleaned_data if self.is_valid() else {}
+        lookups = {"kind": given.get("kind"), "assignment__round": given.get("round")}
+        flags = flags.filter(resolved_at__isnull=not given.get("state"))
+        return flags.filter(**{lookup: value for lookup, value in lookups.items() if value})

@@ -119,3 +119,42 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return f"Change {self.revision} of assignment {self.assignment_id}"
+
+
+class FlagKind(models.TextChoices):
+    UNSURE = "unsure", "Unsure"
+    NOT_COVERED = "not_covered", "Not covered by the guideline"
+    SKIPPED = "skipped", "Skipped"
+
+
+class Flag(models.Model):
+    """An annotator's doubt about a passage or, without offsets, about the whole document."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="flags", db_index=False)
+    key = models.CharField(max_length=64)
+    kind = models.CharField(max_length=20, choices=FlagKind)
+    start = models.PositiveIntegerField(null=True)
+    end = models.PositiveIntegerField(null=True)
+    comment = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    resolved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["assignment", "key"], name="flag_key_in_assignment")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.comment}"
+
+
+class Reply(models.Model):
+    flag = models.ForeignKey(Flag, models.CASCADE, related_name="replies")
+    author = models.ForeignKey(Member, models.RESTRICT, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotation.views import documents, managing, rounds
+from annotation.views import documents, flags, managing, rounds
 
 urlpatterns = [
     path("projects/<int:project_id>/documents/", documents.documents, name="documents"),
@@ -17,5 +17,7 @@ urlpatterns = [
         managing.delete_document,
         name="delete-document",
     ),
+    path("projects/<int:project_id>/flags/", flags.flag_list, name="flags"),
+    path("projects/<int:project_id>/flags/<int:flag_id>/", flags.answer_flag, name="answer-flag"),
     path("", include("annotation.editor.urls")),
 ]

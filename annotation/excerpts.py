@@ -1,0 +1,54 @@
+"""A passage with the text around it, without loading the whole document."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import Value
+from django.db.models.functions import Substr
+
+from annotation.models import Document
+
+CONTEXT = 120
+LONGEST_PASSAGE = 1500
+
+
+class Excerpt(NamedTuple):
+    before: str
+    passage: str
+    after: str
+    offset: int  # of `before` in the document
+    is_cut_before: bool
+    is_cut_after: bool
+
+    @property
+    def text(self) -> str:
+        return self.before + self.passage + self.after
+
+
+def excerpts(places: Sequence[tuple[int, int, int]], context: int = CONTEXT) -> list[Excerpt]:
+    """For each (document id, start, end), in one query. Meant for a page's worth."""
+    if not places:
+        return []
+    bounds = [(pk, start, min(end, start + LONGEST_PASSAGE)) for pk, start, end in places]
+    queries = [
+        Document.objects.filter(pk=pk).values_list(
+            Value(index),
+            Substr("text", max(0, start - context) + 1, end + context - max(0, start - context)),
+            "length",
+        )
+        for index, (pk, start, end) in enumerate(bounds)
+    ]
+    found = {index: (text, length) for index, text, length in queries[0].union(*queries[1:], all=True)}
+    return [_cut(*found[index], start, end, context) for index, (_, start, end) in enumerate(bounds)]
+
+
+def _cut(text: str, length: int, start: int, end: int, context: int) -> Excerpt:
+    first = max(0, start - context)
+    before, passage, after = text[: start - first], text[start - first : end - first], text[end - first :]
+    is_cut_before, is_cut_after = first > 0, end + context < length
+    # Whole words only, where there are spaces to go by.
+    if is_cut_before and " " in before:
+        before = before[before.index(" ") + 1 :]
+    if is_cut_after and " " in after:
+        after = after[: after.rindex(" ")]
+    return Excerpt(before, passage, after, start - len(before), is_cut_before, is_cut_after)

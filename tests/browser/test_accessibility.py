@@ -1,0 +1,61 @@
+"""No serious axe-core finding on a main page, light or dark, and no sideways scrolling at 200% zoom."""
+
+from pathlib import Path
+
+from accordant.demo import create_demo
+from agreement.models import Report
+from annotation.models import Flag
+from jobs.queue import run_here
+from tests.browser.editor_page import sign_in
+from tests.support.servers import missing
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+  .filter(({impact}) => impact === "serious" || impact === "critical")
+  .map(({id, nodes}) => `${id}: ${nodes[0].html}`)"""
+
+
+def main_pages(project):
+    pilot = project.rounds.first()
+    assignment = project.members.get(role="lead").assignments.first()
+    Flag.objects.create(assignment=assignment, key="k", kind="unsure", start=0, end=3, comment="Is it?")
+    in_project = ["", "guideline/", "guideline/draft/", "documents/", "documents/add/", "people/", "flags/"]
+    in_project += ["export/", "rounds/new/"]
+    in_round = ["", "report/", "manage/", f"documents/{pilot.assignments.first().document_id}/"]
+    return [
+        "/",
+        "/sign-in/",
+        assignment.get_absolute_url(),
+        *(project.get_absolute_url() + path for path in in_project),
+        *(pilot.get_absolute_url() + path for path in in_round),
+    ]
+
+
+def test_the_main_pages(live_server, cast, client, page):
+    if not AXE.exists():
+        missing("axe-core (run `npm ci`)")
+    project = create_demo(cast.lead.user)
+    for report in Report.objects.all():
+        run_here(report.job)
+    sign_in(page.context, client, cast.lead.user, live_server.url)
+    problems, axe = [], AXE.read_text()
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    for path in main_pages(project):
+        assert page.goto(live_server.url + path).ok
+        page.evaluate(axe)
+        # 640 CSS pixels is a 1280-pixel window at 200%.
+        for scheme, width in ("light", 1280), ("dark", 640):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 720})
+            problems += [f"{path}, {scheme}: {finding}" for finding in page.evaluate(FINDINGS)]
+            if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+                problems.append(f"{path} scrolls sideways at {width}")
+    assert problems == []
+
+
+def test_the_chosen_theme_is_kept(live_server, cast, client, page):
+    sign_in(page.context, client, cast.ann.user, live_server.url)
+    page.goto(live_server.url)
+    page.get_by_role("button", name="Switch between light and dark").click()
+    page.reload()
+    assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"
