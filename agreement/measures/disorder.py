@@ -15,8 +15,9 @@ from .solver.problems import Solution
 from .units import Packed
 
 FIRST_SAMPLES = 30
-FEW_ANNOTATORS = 5  # with more, secondary measures save on alignments
+FEW_ANNOTATORS = 5  # with more, position-only gamma draws fewer samples
 CROWD_SAMPLES = 5
+MOST_REALIGNED = 8  # annotators of a document that is aligned anew without each of them
 
 
 class Stretch(TypedDict):
@@ -134,7 +135,7 @@ def draw(
         )
         if "gamma_cat" in scope:
             chance["categorial"] = shortened(sums[index], first)
-        if "annotators" in scope and sampler.places[index] > FEW_ANNOTATORS:
+        if "annotators" in scope and sampler.places[index] > MOST_REALIGNED:
             chance["singles"] = float(singles[index] / first)
         chances.append(chance)
     if "gamma_position" in scope and settings.alpha:

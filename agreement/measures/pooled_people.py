@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from . import results
-from .disorder import FEW_ANNOTATORS, first_samples
+from .disorder import MOST_REALIGNED, first_samples
 from .expected import chance_of
 from .kappa import Tally, cohen, label_kappa, tally_item
 from .pooled_gamma import PooledGamma, from_sums, undefined_gamma
@@ -124,7 +124,7 @@ def _terms_without(summary: Summary, gamma: PooledGamma) -> list[list[float]]:
         return [[0.0] * 6] * 2
     if places == 3:
         return [_pair_terms(summary, number, gamma) for number in (2, 1, 0)]
-    if places <= FEW_ANNOTATORS:
+    if places <= MOST_REALIGNED:
         rows = chance["without"]
     else:
         # Striking a random place from an alignment saves, on average, just its share of the lone spans.
@@ -143,7 +143,7 @@ def _gammas_without(names: Sequence[str], gamma: PooledGamma | str) -> dict[str,
     for summary, whole in zip(gamma.aligned, wholes, strict=True):
         for name, terms in zip(summary["annotators"], _terms_without(summary, gamma), strict=True):
             totals[name] = [t + new - old for t, new, old in zip(totals[name], terms, whole, strict=True)]
-    crowded = any(len(summary["annotators"]) > FEW_ANNOTATORS for summary in gamma.aligned)
+    crowded = any(len(summary["annotators"]) > MOST_REALIGNED for summary in gamma.aligned)
     found = {}
     for name, sums in totals.items():
         sums = [term if term > 1e-7 else 0.0 for term in sums]  # subtraction leaves crumbs

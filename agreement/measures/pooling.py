@@ -7,14 +7,14 @@ from typing import Any
 from . import results
 from .categorial import ALL, category_key
 from .corpus import recommended_chance
-from .disorder import FEW_ANNOTATORS
+from .disorder import MOST_REALIGNED
 from .expected import models_of
 from .inputs import CHANCE_MODELS, DEFAULTS, Question, Settings
 from .intervals import Jackknife
 from .kappa import Tally, label_kappa
 from .pooled_gamma import PooledGamma, undefined_gamma
 from .pooled_labels import pool_question, tally_answers
-from .pooled_people import MOST_PAIRS, pool_annotators, pool_pairs
+from .pooled_people import pool_annotators, pool_pairs
 from .pooled_tokens import pool_categories, pool_tokens, tokens_value, why_no_spans
 from .results import Result, result
 from .scope import GAMMAS, MEASURES, ON_LABELS, ON_TOKENS, TABLES, Only, Scope, scope_of
@@ -62,7 +62,7 @@ def pool(
         "categories": _categories(ordered, measures["gamma_cat"], by_category, scope, jackknife),
         "pairs": pairs,
         "annotators": pool_annotators(ordered, answers, usable) if "annotators" in scope else [],
-        "limits": _limits(compared, all_pairs, settings, scope),
+        "limits": _limits(compared, len(pairs), all_pairs, settings, scope),
         "counts": {
             "documents": len(summaries),
             "compared_documents": len(compared),
@@ -164,14 +164,14 @@ def _document(
 
 
 def _limits(
-    compared: Sequence[Summary], pairs: int, settings: Settings, scope: Scope
+    compared: Sequence[Summary], listed: int, pairs: int, settings: Settings, scope: Scope
 ) -> dict[str, list[str]]:
     """What was left out of the two tables, or approximated in them, in sentences for the reader."""
     limits: dict[str, list[str]] = {name: [] for name in TABLES}
     most = max((len(summary["annotators"]) for summary in compared if summary["disorders"]), default=0)
-    if pairs > MOST_PAIRS:
+    if pairs > listed:
         limits["pairs"].append(
-            f"Of {pairs:,} pairs, only the {MOST_PAIRS:,} that share the most documents are listed."
+            f"Of {pairs:,} pairs, only the {listed:,} that share the most documents are listed."
         )
     if any(len(summary["annotators"]) > MOST_PAIRED for summary in compared):
         limits["pairs"].append(f"Documents with more than {MOST_PAIRED} annotators are left out.")
@@ -179,9 +179,9 @@ def _limits(
         limits[name].append(
             f"Gamma here rests on as few as {subgroup_samples(settings)} chance samples of each document."
         )
-    if most > FEW_ANNOTATORS:
+    if most > MOST_REALIGNED:
         limits["annotators"].append(
-            f"Where a document has more than {FEW_ANNOTATORS} annotators, gamma is approximate: the "
+            f"Where a document has more than {MOST_REALIGNED} annotators, gamma is approximate: the "
             "annotator is struck from the alignment, and the others are not aligned anew."
         )
     return {name: sentences if name in scope else [] for name, sentences in limits.items()}

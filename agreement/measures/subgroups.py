@@ -8,7 +8,7 @@ import numpy as np
 
 from .categorial import aligned_pairs
 from .corpus import Lender
-from .disorder import FEW_ANNOTATORS, Chance, first_samples
+from .disorder import MOST_REALIGNED, Chance, first_samples
 from .inputs import Document, Settings
 from .matches import count_matches, marks_of
 from .positions import has_spans
@@ -33,7 +33,7 @@ def subgroups(annotators: int, scope: Scope) -> dict[str, list[tuple[int, ...]]]
     everyone, found = range(annotators), dict[str, list[tuple[int, ...]]]()
     if ("pairs" in scope and 2 < annotators <= MOST_PAIRED) or ("annotators" in scope and annotators == 3):
         found["pairs"] = list(combinations(everyone, 2))
-    if "annotators" in scope and 3 < annotators <= FEW_ANNOTATORS:
+    if "annotators" in scope and 3 < annotators <= MOST_REALIGNED:
         found["without"] = [tuple(a for a in everyone if a != absent) for absent in everyone]
     return found
 

@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 
 from .corpus import Lender, donor_ids
-from .disorder import FEW_ANNOTATORS, FIRST_SAMPLES, Chance, draw, joined, observe
+from .disorder import FIRST_SAMPLES, MOST_REALIGNED, Chance, draw, joined, observe
 from .expected import MOST_STORED_SAMPLES, Model, models_of, samples_needed
 from .inputs import DEFAULTS, Document, Settings
 from .pooling import pool
@@ -186,7 +186,7 @@ def _align(
     observed, expected = align_subgroups(own, settings, scope, pulse)
     for index, summary in enumerate(summaries):
         summary["disorders"], summary["subgroups"] = disorders[index], observed[index]
-        if "annotators" in scope and len(summary["annotators"]) > FEW_ANNOTATORS:
+        if "annotators" in scope and len(summary["annotators"]) > MOST_REALIGNED:
             summary["subgroups"]["without"] = struck_out(packed, solution, index)
         if "pairs" in scope:
             summary["matches"] = pair_matches(documents[index], pulse)

@@ -1,4 +1,4 @@
-"""Turns submissions into the solver's arrays, in an order that owes nothing to names or to input order."""
+"""Turns submissions into the solver's arrays, in an order that owes nothing to the order of the input."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -27,11 +27,15 @@ class Packed(NamedTuple):
 def pack(documents: Iterable[Sequence[Sequence[Span]]], settings: Settings) -> Packed:
     """One problem for each document, given as its annotators' spans. Identical spans count once."""
     documents = list(documents)
+    every = (span for document in documents for spans in document for span in spans)
+    kinds = sorted({_kind(span) if settings.attributes else (span[2], ()) for span in every})
     numbers: dict[Kind, int] = {}
     if settings.attributes:
-        table = _attribute_table(documents, settings, numbers)
+        table = _attribute_table(kinds, settings)
     else:
         table = _distance_table(settings, numbers)
+    for kind in kinds:  # in an order that is the same in any batch
+        numbers.setdefault(kind, len(numbers))
     rows: list[tuple[float, float, int, int]] = []
     origins, offsets, annotators = [], [0], []
     for submissions in documents:
@@ -39,7 +43,7 @@ def pack(documents: Iterable[Sequence[Sequence[Span]]], settings: Settings) -> P
         for units, spans in zip(distinct, submissions, strict=True):
             for index, span in enumerate(spans):
                 kind = _kind(span) if settings.attributes else (span[2], ())
-                units.setdefault((span[0], span[1], numbers.setdefault(kind, len(numbers))), index)
+                units.setdefault((span[0], span[1], numbers[kind]), index)
         for owner, (submission, ordered) in enumerate(_canonical(distinct, table)):
             for unit in ordered:
                 rows.append((*unit, owner))
@@ -63,11 +67,8 @@ def _kind(span: Span) -> Kind:
     return span[2], tuple(sorted(dict(span[3]).items())) if len(span) > 3 else ()
 
 
-def _attribute_table(
-    documents: Sequence[Sequence[Sequence[Span]]], settings: Settings, numbers: dict[Kind, int]
-) -> np.ndarray:
-    """Numbers and tabulates every combination of a category and attributes that occurs."""
-    kinds = dict.fromkeys(_kind(span) for document in documents for spans in document for span in spans)
+def _attribute_table(kinds: list[Kind], settings: Settings) -> np.ndarray:
+    """Tabulates every combination of a category and attributes that occurs."""
     if len(kinds) > MOST_KINDS:
         raise ValueError(
             f"The spans have over {MOST_KINDS:,} different combinations of attributes, which are too many "
@@ -75,7 +76,6 @@ def _attribute_table(
         )
     members = defaultdict(list)
     for number, kind in enumerate(kinds):
-        numbers[kind] = number
         members[kind[0]].append(number)
     table = np.ones((len(kinds), len(kinds)))
     for (one, other), distance in settings.distances.items():
@@ -122,7 +122,7 @@ def _canonical(submissions: list[dict[Unit, int]], table: np.ndarray) -> list[tu
 
 def _rank_categories(submissions: list[list[Unit]], table: np.ndarray) -> dict[int, int]:
     """Tells categories apart by where they are used, by whom, and how far they are from the others."""
-    rank = {unit[2]: 0 for units in submissions for unit in units}
+    rank = dict.fromkeys(sorted({unit[2] for units in submissions for unit in units}), 0)
     tabled = [category for category in rank if category < len(table)]
     # Rounds are capped so that thousands of interchangeable categories cannot take quadratic time.
     for _ in range(32):
@@ -138,7 +138,7 @@ def _rank_categories(submissions: list[list[Unit]], table: np.ndarray) -> dict[i
         if max(rank.values()) == len(rank) - 1:
             return rank
         if max(rank.values()) == before:
-            # What is still tied is interchangeable, so any one of the first tie may be put ahead.
+            # What is still tied is interchangeable within this document, so only names can decide.
             by_rank = sorted(rank, key=rank.__getitem__)
             chosen = next(c for place, c in enumerate(by_rank) if rank[c] != place)
             rank = _ranks({c: (rank[c], c != chosen) for c in rank})

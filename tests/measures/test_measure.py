@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from agreement.measures import Document, Settings, Span, Submission, gamma, measure, results
+from agreement.measures import Document, Question, Settings, Span, Submission, gamma, measure, results
 
 from .oracles import brute_force_cost, random_documents, random_settings
 
@@ -36,7 +36,28 @@ def test_a_round_pools_costs_and_sizes():
     assert json.loads(json.dumps(found, allow_nan=False)) == found
 
 
-def test_names_and_order_change_nothing():
+def numbers(found, rename):
+    """Every value and interval of a result, by a path in which names are replaced."""
+    keyed = found | {
+        "pairs": {frozenset(map(rename, pair["annotators"])): pair for pair in found["pairs"]},
+        "annotators": {entry["name"]: entry for entry in found["annotators"]},
+        "documents": {entry["id"]: entry for entry in found["documents"]},
+    }
+
+    def walk(node, path):
+        if "value" in node:
+            for place, number in enumerate([node["value"], *(node["interval"] or [])]):
+                yield (*path, place), number
+        for key, child in node.items():
+            if isinstance(child, dict):
+                yield from walk(child, (*path, rename(key)))
+
+    return dict(walk(keyed, ()))
+
+
+@pytest.mark.parametrize("ties", ["kept in order", "reordered", "none"])
+def test_names_and_order_change_nothing(ties):
+    """Names decide between categories that a document cannot tell apart, so `ties` says how those fare."""
     random = Random(2)
 
     def mixed(items):
@@ -44,20 +65,45 @@ def test_names_and_order_change_nothing():
 
     def disguised(submission):
         spans = [span._replace(category=names[span.category]) for span in mixed(submission.spans)]
-        return replace(submission, annotator=str(random.random()), spans=spans)
+        return Submission(names[submission.annotator], spans, {"mood": names[submission.labels["mood"]]})
 
-    for _ in range(30):
+    def untied(submission):
+        return replace(
+            submission, spans=[s._replace(start=s.start + random.random()) for s in submission.spans]
+        )
+
+    for _ in range(15):
         # So short a text makes annotators who differ only in their categories common.
         documents = random_documents(random, 15, most=random.randint(1, 3), length=random.choice([4, 6, 30]))
-        settings = replace(random_settings(random), samples=10)
-        names = dict(zip("ABC", mixed("XYZ"), strict=True))
+        settings = replace(
+            random_settings(random),
+            samples=10,
+            chance=random.choice(["shuffle", "corpus"]),
+            position=random.choice(["characters", "tokens"]),
+            attributes=random.random() < 0.3,
+        )
+        if ties == "none":
+            documents = [replace(d, submissions=list(map(untied, d.submissions))) for d in documents]
+            settings = replace(settings, position="characters")
+        elif ties == "reordered":
+            settings = replace(settings, chance="shuffle")
+        new = [*"XYZ"] if ties == "kept in order" else mixed("XYZ")
+        old = [*"ABCxyz", "a0", "a1", "a2", "a3"]
+        names = dict(zip(old, new + mixed("uvw") + mixed("klmn"), strict=True))
         others = [
             replace(d, submissions=[disguised(s) for s in mixed(d.submissions)]) for d in mixed(documents)
         ]
         distances = {(names[a], names[b]): value for (a, b), value in settings.distances.items()}
-        found = measure(others, settings=replace(settings, distances=distances))
-        for name, expected in measure(documents, settings=settings)["measures"].items():
-            assert found["measures"][name]["value"] == pytest.approx(expected["value"], abs=1e-9)
+        questions = [Question("mood", [names[label] for label in "xyz"], ordered=True)]
+        found = measure(others, questions=questions, settings=replace(settings, distances=distances))
+        expected = measure(documents, questions=[Question("mood", [*"xyz"], ordered=True)], settings=settings)
+        renamed = numbers(expected, lambda name, names=names: names.get(name, name))
+        found = numbers(found, lambda name: name)
+        if ties == "reordered":
+            found, renamed = (
+                {p: n for p, n in own.items() if "gamma_k" not in p} for own in (found, renamed)
+            )
+        assert found == pytest.approx(renamed, abs=1e-6)
 
 
 def test_samples_are_drawn_until_the_precision_is_reached_and_follow_the_seed():
@@ -108,6 +154,9 @@ def test_progress_rises_to_one():
         ({"alpha": 0, "beta": 0}, "cannot both be 0"),
         ({"samples": 0}, "samples must be a whole number"),
         ({"samples": 10**9}, "from 1 to 10,000"),
+        ({"position": "words"}, "position must be characters or tokens"),
+        ({"chance": "dice"}, "chance must be shuffle or corpus"),
+        ({"attributes": "no"}, "attributes must be True or False"),
         ({"seed": 0.5}, "seed must be a whole number"),
         ({"distances": {("A", "B"): 2}}, "between 'A' and 'B' must be a number from 0 to 1"),
         ({"distances": {("A", "A"): 0.5}}, "to itself"),
@@ -136,6 +185,11 @@ def test_more_samples_than_fit_in_memory_are_refused():
 def test_an_annotator_cannot_submit_twice():
     with pytest.raises(ValueError, match="two submissions by 'ada'"):
         measure([Document("d", "Text", [Submission("ada"), Submission("ada")])])
+
+
+def test_two_documents_cannot_share_an_id():
+    with pytest.raises(ValueError, match="the id 'd'"):
+        measure([document([ADA], [])] * 2)
 
 
 def test_importing_loads_nothing_heavy():
