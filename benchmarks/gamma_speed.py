@@ -1,0 +1,176 @@
+"""Gamma's speed and memory against their targets, beside pygamma-agreement. See docs/performance.md."""
+
+import argparse
+import csv
+import json
+import math
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from statistics import fmean, stdev
+from typing import Any
+
+from timing import Timed, hardware, in_new_process, peak_megabytes, timed, verdict
+
+from agreement.measures import Document, Settings, Span, Submission, best_alignment, gamma, measure
+
+HERE = Path(__file__).resolve().parent
+SPEED_UPS = {"3by100": 100, "2by1000": 100, "3by500": 100, "5by100": 50}
+THIRTY = Settings(samples=30)
+PEER_SAMPLES = 8
+# Enough to know each side's expected disorder to about 0.5%.
+SAMPLES = {"3by100": 500, "2by1000": 4000, "3by500": 2500, "5by100": 1000}
+CATEGORIES = ["Person", "Place", "Group", "Time"]
+
+
+def read_continuum(path: Path) -> Document:
+    spans = defaultdict(list)
+    with path.open(newline="") as file:
+        for annotator, category, start, end in filter(None, csv.reader(file)):
+            spans[annotator].append(Span(float(start), float(end), category))
+    return Document(path.stem, "", [Submission(name, own) for name, own in spans.items()])
+
+
+def read_corpus(path: Path) -> list[Document]:
+    def submission(entry: dict[str, Any]) -> Submission:
+        spans = [Span(span["start"], span["end"], span["category"]) for span in entry.get("spans", [])]
+        return Submission(entry["annotator"], spans)
+
+    with path.open(encoding="utf-8") as file:
+        lines = [json.loads(line) for line in file]
+    return [Document(line["id"], line["text"], list(map(submission, line["annotations"]))) for line in lines]
+
+
+def simulate(count: int, words: int) -> list[Document]:
+    """Three annotators who each find 85% of the mentions, and get some ends and categories wrong."""
+    random, documents = Random(0), []
+    for number in range(count):
+        starts = random.sample(range(words - 4), words // 10)
+        mentions = [(start, start + random.randint(1, 3), random.choice(CATEGORIES)) for start in starts]
+        submissions = []
+        for annotator in "abc":
+            spans = [
+                Span(
+                    6 * start,
+                    6 * (end + (random.random() < 0.2)) - 1,
+                    random.choice(CATEGORIES) if random.random() < 0.15 else category,
+                )
+                for start, end, category in mentions
+                if random.random() < 0.85
+            ]
+            submissions.append(Submission(annotator, spans, {"mood": random.choice(["good", "bad"])}))
+        documents.append(Document(str(number), "lorem " * words, submissions))
+    return documents
+
+
+def ask_peer(python: Path, task: str, path: Path, samples: int) -> Iterator[dict[str, Any]]:
+    command = [str(part) for part in (python, HERE / "pygamma_peer.py", task, path, samples)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as peer:
+        yield from map(json.loads, peer.stdout or ())
+    if peer.returncode:
+        raise subprocess.CalledProcessError(peer.returncode, command)
+
+
+def our_disorder(sample: dict[str, Any]) -> Any:
+    return best_alignment([[Span(*span) for span in own] for own in sample["spans"]])["disorder"]
+
+
+def speed(options: argparse.Namespace) -> Iterator[bool]:
+    for name, target in SPEED_UPS.items():
+        path = options.data / "continua" / f"{name}.csv"
+        peer = list(ask_peer(options.peer, "align", path, PEER_SAMPLES))
+        document = read_continuum(path)
+        gamma([document], THIRTY)
+        runs = [timed(gamma, [document], Settings(samples=30, seed=seed)) for seed in range(5)]
+        cpu, wall = fmean(run.cpu for run in runs) / 30, fmean(run.wall for run in runs) / 30
+        peer_cpu, peer_wall = (fmean(sample[clock] for sample in peer) for clock in ("cpu", "wall"))
+        exact = all(run.value["exact"] for run in runs)
+        excess = [sample["disorder"] / our_disorder(sample) - 1 for sample in peer]
+        yield verdict(
+            f"{name}, each sample",
+            f"{cpu * 1000:.2f} ms of CPU against {peer_cpu * 1000:.0f} ms, {peer_cpu / cpu:.0f} times faster "
+            f"({peer_wall / wall:.0f} by the clock), {'exact' if exact else 'not exact'}; "
+            f"the peer's disorders are {min(excess):+.3%} to {max(excess):+.3%} from ours",
+            f"exact, {target} times faster",
+            exact and min(peer_cpu / cpu, peer_wall / wall) >= target,
+        )
+
+
+def expected(options: argparse.Namespace) -> Iterator[bool]:
+    """The peer draws its own samples. Aligning so many would take it too long, so our solver does that."""
+    for name, samples in SAMPLES.items():
+        path = options.data / "continua" / f"{name}.csv"
+        disorders = [our_disorder(sample) for sample in ask_peer(options.peer, "draw", path, samples)]
+        theirs, their_error = fmean(disorders), 1.96 * stdev(disorders) / math.sqrt(samples)
+        ours = gamma([read_continuum(path)], Settings(samples=samples))
+        difference = ours["expected"] / theirs - 1
+        error = math.hypot(their_error, ours["expected_error"]) / theirs
+        yield verdict(
+            f"{name}, expected disorder",
+            f"{ours['expected']:.4f} against {theirs:.4f}, {difference:+.2%} ± {error:.2%}",
+            "within 2%, sampling error included",
+            abs(difference) + error <= 0.02,
+        )
+
+
+def report_on(source: Path | tuple[int, int], settings: Settings) -> Timed:
+    """Time a whole report on a corpus file or on simulated documents, once the solver is loaded."""
+    documents = read_corpus(source) if isinstance(source, Path) else simulate(*source)
+    measure(simulate(20, 40), settings=THIRTY)
+    run = timed(measure, documents, settings=settings)
+    facts = {"gamma": run.value["measures"]["gamma"], "spans": run.value["counts"]["spans"]}
+    return run._replace(value=facts | {"megabytes": peak_megabytes()})
+
+
+def within_limits(work: str, run: Timed, seconds: int, megabytes: int) -> bool:
+    found = run.value["gamma"]
+    return verdict(
+        f"{work}, {run.value['spans']:,} spans, whole report",
+        f"{run.cpu:.1f} s of CPU, {run.wall:.1f} s by the clock, {run.value['megabytes']:.0f} MB, "
+        f"gamma {found['value']:.3f}, {'exact' if found['exact'] else found['bounds']}",
+        f"{seconds} s and {megabytes} MB",
+        run.wall < seconds and run.value["megabytes"] < megabytes,
+    )
+
+
+def in_proportion(work: str, small: Timed, large: Timed) -> bool:
+    figure = f"{small.cpu:.2f} s to {large.cpu:.2f} s of CPU, {large.cpu / small.cpu:.1f} times"
+    figure += f" ({large.wall / small.wall:.1f} by the clock)"
+    return verdict(work, figure, "at most 12 times", large.cpu <= 12 * small.cpu)
+
+
+def many(options: argparse.Namespace) -> Iterator[bool]:
+    small, large = (in_new_process(report_on, (count, 40), Settings()) for count in (1000, 10_000))
+    yield within_limits("10,000 short documents", large, 60, 1000)
+    yield in_proportion("1,000 to 10,000 documents", small, large)
+
+
+def long(options: argparse.Namespace) -> Iterator[bool]:
+    small, large = (in_new_process(report_on, (1, words), THIRTY) for words in (10_000, 100_000))
+    yield in_proportion("One document, 10,000 to 100,000 words", small, large)
+
+
+def crowd(options: argparse.Namespace) -> Iterator[bool]:
+    run = in_new_process(report_on, options.data / "d2t-eval-iaa.jsonl", THIRTY)
+    yield within_limits("d2t-eval-iaa, 30 samples", run, 120, 2000)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (speed, expected, many, long, crowd)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds continua/ and d2t-eval-iaa.jsonl")
+    parser.add_argument("--peer", type=Path, default=HERE.parent / ".venv-peers/bin/python")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    options = parser.parse_args()
+    if {"speed", "expected"} & set(options.only) and not options.peer.exists():
+        parser.error(f"{options.peer} does not exist. benchmarks/requirements.txt says how to make it.")
+    print(hardware(), flush=True)
+    results = [met for name in options.only for met in parts[name](options)]
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()
