@@ -41,7 +41,7 @@ def visible_submissions(member: Member) -> QuerySet[Assignment]:
 
 
 def visible_flags(member: Member) -> QuerySet[Flag]:
-    """One's own. A lead also sees the others', which give away what they marked, unless blind to the document."""
+    """One's own. A lead sees the others' too, except when blind: a flag gives away what was marked."""
     readable = Q(assignment__annotator=member)
     if member.is_lead:
         readable |= ~Q(assignment__document__in=blind_documents(member))

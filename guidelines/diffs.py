@@ -107,7 +107,7 @@ def _described(part: Category | Question, scheme: Scheme) -> dict[str, str]:
         scale = "ordered" if part.ordered else "unordered"
         return {"Name": part.name, "Question": part.prompt, "Labels": ", ".join(part.labels), "Scale": scale}
     attributes = [
-        f"{a.name}: {', '.join(a.choices) if a.kind == 'choice' else a.kind}{' (required)' if a.required else ''}"
+        f"{a.name}: {', '.join(a.choices) if a.kind == 'choice' else a.kind}" + " (required)" * a.required
         for a in part.attributes
     ]
     return {

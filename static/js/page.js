@@ -20,6 +20,15 @@ for (const select of document.querySelectorAll("select[data-reveals]")) {
   update();
 }
 
+// What overflows must be reachable by keyboard, to be scrolled.
+const overflows = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.scrollWidth > target.clientWidth) target.setAttribute("tabindex", "0");
+    else target.removeAttribute("tabindex");
+  }
+});
+document.querySelectorAll(".scrolls").forEach((element) => overflows.observe(element));
+
 const POLL_MS = 700;
 
 /**
