@@ -1,4 +1,7 @@
-"""Gamma's speed and memory against their targets, beside pygamma-agreement. See docs/performance.md."""
+"""Gamma's speed and memory against their targets, beside pygamma-agreement. See docs/performance.md.
+
+python -m benchmarks.gamma_speed DATA [--only PART...]
+"""
 
 import argparse
 import csv
@@ -8,19 +11,20 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from statistics import fmean, stdev
 from typing import Any
 
-from timing import Timed, hardware, in_new_process, peak_megabytes, timed, verdict
-
 from agreement.measures import Document, Settings, Span, Submission, best_alignment, gamma, measure
+from benchmarks.timing import Timed, hardware, in_new_process, peak_megabytes, timed, verdict
 
-HERE = Path(__file__).resolve().parent
+ROOT = Path(__file__).resolve().parents[1]
 SPEED_UPS = {"3by100": 100, "2by1000": 100, "3by500": 100, "5by100": 50}
 THIRTY = Settings(samples=30)
 PEER_SAMPLES = 8
+EXACT_ANNOTATORS = 10
 # Enough to know each side's expected disorder to about 0.5%.
 SAMPLES = {"3by100": 500, "2by1000": 4000, "3by500": 2500, "5by100": 1000}
 CATEGORIES = ["Person", "Place", "Group", "Time"]
@@ -67,8 +71,11 @@ def simulate(count: int, words: int) -> list[Document]:
 
 
 def ask_peer(python: Path, task: str, path: Path, samples: int) -> Iterator[dict[str, Any]]:
-    command = [str(part) for part in (python, HERE / "pygamma_peer.py", task, path, samples)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as peer:
+    command = [
+        str(part)
+        for part in (python.absolute(), "-m", "benchmarks.pygamma_peer", task, path.absolute(), samples)
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as peer:
         yield from map(json.loads, peer.stdout or ())
     if peer.returncode:
         raise subprocess.CalledProcessError(peer.returncode, command)
@@ -125,6 +132,12 @@ def report_on(source: Path | tuple[int, int], settings: Settings) -> Timed:
     return run._replace(value=facts | {"megabytes": peak_megabytes()})
 
 
+def two_sizes(small: tuple[int, int], large: tuple[int, int], settings: Settings) -> list[Timed]:
+    """The median of three runs at each size, taken in turns so that a busy spell hits both."""
+    turns = [[in_new_process(report_on, size, settings) for size in (small, large)] for _ in range(3)]
+    return [sorted(runs, key=lambda run: run.cpu)[1] for runs in zip(*turns, strict=True)]
+
+
 def within_limits(work: str, run: Timed, seconds: int, megabytes: int) -> bool:
     found = run.value["gamma"]
     return verdict(
@@ -143,13 +156,13 @@ def in_proportion(work: str, small: Timed, large: Timed) -> bool:
 
 
 def many(options: argparse.Namespace) -> Iterator[bool]:
-    small, large = (in_new_process(report_on, (count, 40), Settings()) for count in (1000, 10_000))
+    small, large = two_sizes((1000, 40), (10_000, 40), Settings())
     yield within_limits("10,000 short documents", large, 60, 1000)
     yield in_proportion("1,000 to 10,000 documents", small, large)
 
 
 def long(options: argparse.Namespace) -> Iterator[bool]:
-    small, large = (in_new_process(report_on, (1, words), THIRTY) for words in (10_000, 100_000))
+    small, large = two_sizes((1, 10_000), (1, 100_000), THIRTY)
     yield in_proportion("One document, 10,000 to 100,000 words", small, large)
 
 
@@ -158,12 +171,31 @@ def crowd(options: argparse.Namespace) -> Iterator[bool]:
     yield within_limits("d2t-eval-iaa, 30 samples", run, 120, 2000)
 
 
+def reach(options: argparse.Namespace) -> Iterator[bool]:
+    """How many annotators can be aligned exactly, in the real texts and in their chance samples."""
+    documents = read_corpus(options.data / "d2t-eval-iaa.jsonl")
+    for count in options.annotators:
+        first = [replace(document, submissions=document.submissions[:count]) for document in documents]
+        run = timed(measure, first, settings=THIRTY, only=["gamma"])
+        found = [document["measures"]["gamma"] for document in run.value["documents"]]
+        exact = sum(own["exact"] for own in found)
+        observed = sum(not own["bounds"] or len(set(own["bounds"]["observed"])) == 1 for own in found)
+        yield verdict(
+            f"d2t-eval-iaa, first {count} annotators",
+            f"of {len(found)} texts, {observed} exact as observed and {exact} in all 30 samples too, "
+            f"{run.cpu:.1f} s of CPU",
+            f"exact up to {EXACT_ANNOTATORS} annotators",
+            exact == len(found) or count > EXACT_ANNOTATORS,
+        )
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, expected, many, long, crowd)}
+    parts = {part.__name__: part for part in (speed, expected, many, long, crowd, reach)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds continua/ and d2t-eval-iaa.jsonl")
-    parser.add_argument("--peer", type=Path, default=HERE.parent / ".venv-peers/bin/python")
+    parser.add_argument("--peer", type=Path, default=ROOT / ".venv-peers/bin/python")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--annotators", nargs="+", type=int, default=[10, 14, 20, 29])
     options = parser.parse_args()
     if {"speed", "expected"} & set(options.only) and not options.peer.exists():
         parser.error(f"{options.peer} does not exist. benchmarks/requirements.txt says how to make it.")

@@ -9,7 +9,8 @@ import cvxpy
 import numpy as np
 from pygamma_agreement import CombinedCategoricalDissimilarity, Continuum, ShuffleContinuumSampler
 from pygamma_agreement.continuum import _compute_fast_alignment_job as align_as_fast_gamma_does
-from timing import timed
+
+from benchmarks.timing import timed
 
 
 def spans_of(continuum: Continuum) -> list[list[tuple[float, float, str]]]:

@@ -1,6 +1,6 @@
 """Checks by simulation that gamma is 0 for random annotators and that the intervals mean what they say.
 
-    python benchmarks/uncertainty.py [--rounds N]
+    python -m benchmarks.uncertainty [--rounds N]
 
 Prints Markdown tables, and exits with 1 if a figure misses its target.
 """
@@ -9,12 +9,9 @@ import argparse
 import math
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any, NamedTuple
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from agreement.measures import Document, Question, Settings, Span, Submission, compare, measure
 
