@@ -3,8 +3,8 @@
 import hashlib
 
 import numpy as np
-from numba import njit
 
+from .solver.compiling import compiled
 from .solver.problems import Problems
 
 
@@ -26,7 +26,7 @@ def shuffle(
     return Problems(offsets, source.annotators[documents], start, end, source.category[copied], owner)
 
 
-@njit(cache=True)
+@compiled
 def _mix(state: np.uint64, step: int) -> np.uint64:
     """Output number `step` of SplitMix64 (Steele, Lea and Flood 2014), which needs no earlier output."""
     bits = state + np.uint64(step + 1) * np.uint64(0x9E3779B97F4A7C15)
@@ -35,12 +35,12 @@ def _mix(state: np.uint64, step: int) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@njit(cache=True)
+@compiled
 def _uniform(state: np.uint64, step: int) -> float:
     return float(_mix(state, step) >> np.uint64(11)) / 2.0**53
 
 
-@njit(cache=True)
+@compiled
 def uniforms(keys: np.ndarray, samples: np.ndarray, count: int) -> np.ndarray:
     """For each key and sample number, the first `count` of its random numbers from 0 to 1."""
     drawn = np.empty((len(keys), count))
@@ -51,7 +51,7 @@ def uniforms(keys: np.ndarray, samples: np.ndarray, count: int) -> np.ndarray:
     return drawn
 
 
-@njit(cache=True)
+@compiled
 def _cuts(state: np.uint64, places: int, length: float, gap: float) -> np.ndarray:
     """Points on a circle, uniformly random among the arrangements that keep them `gap` apart."""
     cuts = np.empty(places)
@@ -66,7 +66,7 @@ def _cuts(state: np.uint64, places: int, length: float, gap: float) -> np.ndarra
     return cuts
 
 
-@njit(cache=True)
+@compiled
 def _draw(
     offsets: np.ndarray,
     annotators: np.ndarray,
