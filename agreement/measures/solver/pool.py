@@ -94,7 +94,7 @@ class Pool:
         return float(self.prices.sum() + floors.sum()) + self.fines
 
     def undecided(self) -> tuple[int, int] | None:
-        """A pair of spans that shares a group by about half; of several, that of the busiest annotators."""
+        """A pair of spans that shares a group only in part. Deciding one of great weight settles most."""
         together = np.zeros_like(self.unfined)
         for group in np.flatnonzero(self.shares > 0):
             members = self.groups[group][self.groups[group] != self.nothing]
@@ -102,8 +102,9 @@ class Pool:
             self.steps += 20_000
         self.steps += 10 * together.size
         doubt = np.triu(np.minimum(together, 1 - together), 1)
-        u, v = divmod(int((doubt >= 0.8 * doubt.max()).argmax()), len(doubt))
-        return (u, v) if doubt[u, v] > 0.02 else None
+        merit = doubt * (doubt > 0.02) * (0.003 + np.abs(self.unfined))
+        u, v = divmod(int(merit.argmax()), len(merit))
+        return (u, v) if merit[u, v] else None
 
     def rounded(self) -> np.ndarray:
         """A group's number for each span, taking the largest shares first; -1 for the spans left over."""
