@@ -30,13 +30,18 @@ def uses_corpus(outline: Outline, settings: Settings) -> bool:
     return len(compared) > 1 and "corpus" in (settings.chance, recommended_chance(compared))
 
 
+def donor_order(document_id: str, length: float) -> tuple[float, int, str]:
+    """A sort key under which a document's donors are its neighbours."""
+    # Hashing keeps texts of equal length from being neighbours because they were imported together.
+    return length, unit_key(document_id), document_id
+
+
 def donor_ids(outline: Outline, settings: Settings = DEFAULTS) -> dict[str, list[str]]:
     """For each compared document, the others nearest in length. Empty if no corpus samples are needed."""
     compared = [entry for entry in outline if entry[2] > 1]
     if not uses_corpus(compared, settings):
         return {}
-    # Hashing keeps texts of equal length from being neighbours because they were imported together.
-    compared.sort(key=lambda entry: (entry[1], unit_key(entry[0]), entry[0]))
+    compared.sort(key=lambda entry: donor_order(entry[0], entry[1]))
     ids, lengths = [entry[0] for entry in compared], [entry[1] for entry in compared]
     donors = {}
     for own, length in enumerate(lengths):

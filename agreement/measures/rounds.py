@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .corpus import donor_order
 from .inputs import DEFAULTS, Document, Question, Settings
 from .results import Result
 from .scope import scope_of
@@ -46,7 +47,7 @@ def measure(
     if len(by_id) < len(given):
         repeated = Counter(document.id for document in given).most_common(1)[0][0]
         raise ValueError(f"Several documents have the id {repeated!r}. Give each its own.")
-    documents = sorted(given, key=lambda document: document.extent)  # neighbours share their donors
+    documents = sorted(given, key=lambda document: donor_order(document.id, document.extent))
     done, report = 0.0, progress or (lambda share: None)
 
     def pulse() -> None:

@@ -10,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from .corpus import Lender, donor_ids
+from .corpus import Lender, donor_ids, donor_order
 from .disorder import FIRST_SAMPLES, MOST_REALIGNED, Chance, draw, joined, observe
 from .expected import MOST_STORED_SAMPLES, Model, models_of, samples_needed
 from .inputs import DEFAULTS, Document, Settings
@@ -104,7 +104,7 @@ def complete(
 ) -> list[Summary]:
     """The documents' summaries with at least so many samples. Those passed in are left as they are.
 
-    Documents of similar length share their donors, so it is quicker to pass them together.
+    Neighbours in `donor_order` share their donors, so it is quicker to pass them together.
     """
     scope, pulse = scope_of(only, settings), pulse or _no_pulse
     done = [summary.copy() for summary in summaries]
@@ -116,7 +116,7 @@ def complete(
         for index, new in zip(part, draw(sampler, wanted, settings, frozenset(), pulse), strict=True):
             done[index]["shuffle"] = joined(cast(Chance, done[index]["shuffle"]), new)
     short = [i for i, s in enumerate(done) if donors.get(s["id"]) and _lacks(s, "corpus", samples)]
-    short.sort(key=lambda index: done[index]["length"])
+    short.sort(key=lambda index: donor_order(done[index]["id"], done[index]["length"]))
     fresh = [index for index in short if not done[index]["corpus"]]
     begun = [index for index in short if done[index]["corpus"]]
     for indices, needs in (fresh, _secondary("corpus", settings, scope)), (begun, frozenset[str]()):
