@@ -23,6 +23,16 @@ def access_own_assignment(user: Visitor, assignment_id: int) -> tuple[Assignment
     return assignment, member
 
 
+def access_history(user: Visitor, assignment_id: int) -> tuple[Assignment, Member]:
+    """One's own changes. A lead reads those behind any submission that they may see."""
+    assignment = get_object_or_404(Assignment.objects.select_related("round__version"), pk=assignment_id)
+    member = access_project(user, assignment.round.project_id)
+    is_own = assignment.annotator_id == member.pk
+    if not is_own and not (member.is_lead and visible_submissions(member).filter(pk=assignment_id).exists()):
+        raise Http404("That is not your assignment.")
+    return assignment, member
+
+
 def blind_documents(member: Member) -> QuerySet[Assignment, int]:
     """Ids of the documents that the member has yet to finish, in any round.
 

@@ -7,15 +7,18 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotation.access import visible_submissions
-from annotation.editor import rules
+from annotation.editor import doubts, rules
 from annotation.editor.operations import (
     MOST_SPANS,
     Answer,
     Batch,
+    DeleteFlag,
     DeleteSpan,
     Operation,
+    PutFlag,
     PutSpan,
     Reopen,
+    Skip,
     Submit,
 )
 from annotation.models import UNFINISHED, Assignment, Change, Document, Round, Status
@@ -28,7 +31,7 @@ from projects.models import Member
 def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignment:
     """Apply all of the operations that are new, or none. Returns the assignment as it then stands."""
     rounds = Round.objects.all()
-    if any(isinstance(operation, Submit | Reopen) for operation in batch.operations):
+    if any(isinstance(operation, Submit | Skip | Reopen) for operation in batch.operations):
         # Opening the discussion updates this row, so it comes wholly before or wholly after us.
         rounds = rounds.select_for_update(no_key=True)
     round_ = rounds.get(pk=assignment.round_id)
@@ -104,6 +107,13 @@ class _Editing:
                     self.answers.pop(question, None)
                 else:
                     self.answers[question] = label
+            case PutFlag(flag=flag):
+                doubts.put_flag(self.assignment, flag, self.text_length)
+            case DeleteFlag(id=flag_id):
+                doubts.delete_flag(self.assignment, flag_id)
+            case Skip():
+                self._check_unfinished()
+                doubts.skip(self.assignment, operation)
             case Submit():
                 self._submit()
             case Reopen():
@@ -124,9 +134,12 @@ class _Editing:
         elif not self.assignment.round.in_discussion:
             raise Refusal(f"This document is {self.assignment.status}. Reopen it to change it.")
 
-    def _submit(self) -> None:
+    def _check_unfinished(self) -> None:
         if self.assignment.status not in UNFINISHED:
             raise Refusal(f"This document is already {self.assignment.status}.")
+
+    def _submit(self) -> None:
+        self._check_unfinished()
         work = self._work()
         if omissions := list(islice(rules.omissions(work, self.scheme), 20)):
             raise Refusal("This document cannot be submitted yet.", omissions)
@@ -145,9 +158,9 @@ class _Editing:
         others = visible_submissions(self.assignment.annotator).exclude(pk=self.assignment.pk)
         if others.filter(round=self.assignment.round, document=self.assignment.document_id).exists():
             raise Refusal(
-                "As a lead you can now see the others' work on this document, so yours stays as it is."
+                "As a lead you can see the others' work on this document now, so yours stays as it is."
             )
         self.assignment.status = Status.IN_PROGRESS
         self.assignment.submission = None
         self.assignment.submitted_at = None
-        self.assignment.skip_reason = ""
+        doubts.take_back_skip(self.assignment)

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotation.access import access_own_assignment
 from annotation.editor.actions import apply_batch
 from annotation.editor.operations import MOST_BATCH_BYTES, Batch, read_batch
-from annotation.editor.queries import AssignmentState, Receipt, receipt_of, state_of
+from annotation.editor.queries import AssignmentState, Receipt, Upcoming, receipt_of, state_of, upcoming_after
 
 
 class BatchParser(BaseParser):
@@ -29,6 +29,14 @@ def assignment_state(request: Request, assignment_id: int) -> Response:
     """Your own work on a document, with the revision to base changes on."""
     assignment, _ = access_own_assignment(request.user, assignment_id)
     return Response(state_of(assignment).model_dump(), headers={"Cache-Control": "no-store"})
+
+
+@extend_schema(responses=Upcoming)
+@api_view(["GET"])
+def upcoming(request: Request, assignment_id: int) -> Response:
+    """Your next few documents in the same round, as far as they are short enough to fetch ahead."""
+    assignment, _ = access_own_assignment(request.user, assignment_id)
+    return Response(upcoming_after(assignment).model_dump(), headers={"Cache-Control": "no-store"})
 
 
 @extend_schema(request=Batch, responses=Receipt)

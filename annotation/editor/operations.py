@@ -12,16 +12,19 @@ from pydantic import (
     model_validator,
 )
 
+from annotation.actions.flags import LONGEST_COMMENT
 from common.errors import Refusal
 from guidelines.scheme import Id
 
 MOST_BATCH_BYTES = 2_000_000
 MOST_OPERATIONS = 200
 MOST_SPANS = 20_000
+MOST_FLAGS = 1_000
 LONGEST_VALUE = 2_000
 
 Key = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Value = Annotated[str, StringConstraints(max_length=LONGEST_VALUE)]
+Comment = Annotated[str, StringConstraints(max_length=LONGEST_COMMENT, pattern=r"^[^\x00]*$")]
 
 
 class Message(BaseModel):
@@ -43,6 +46,16 @@ class SpanData(Message):
         if any("\0" in f"{name}{value}" for name, value in attributes.items()):
             raise ValueError("text cannot contain the NUL character")
         return attributes
+
+
+class FlagData(Message):
+    """Without offsets, the doubt is about the whole document."""
+
+    id: Key
+    kind: Literal["unsure", "not_covered"]
+    start: int | None = None
+    end: int | None = None
+    comment: Comment = ""
 
 
 class Keyed(Message):
@@ -69,6 +82,23 @@ class Answer(Keyed):
     label: Value | None
 
 
+class PutFlag(Keyed):
+    """Add a flag, or replace the one with its id."""
+
+    type: Literal["put_flag"]
+    flag: FlagData
+
+
+class DeleteFlag(Keyed):
+    type: Literal["delete_flag"]
+    id: Key
+
+
+class Skip(Keyed):
+    type: Literal["skip"]
+    reason: Comment
+
+
 class Submit(Keyed):
     type: Literal["submit"]
 
@@ -77,7 +107,9 @@ class Reopen(Keyed):
     type: Literal["reopen"]
 
 
-Operation = Annotated[PutSpan | DeleteSpan | Answer | Submit | Reopen, Field(discriminator="type")]
+Operation = Annotated[
+    PutSpan | DeleteSpan | Answer | PutFlag | DeleteFlag | Skip | Submit | Reopen, Field(discriminator="type")
+]
 
 
 class Batch(Message):

@@ -8,14 +8,17 @@ from common.errors import Refusal
 from guidelines.scheme import Attribute, Scheme
 
 
-def checked_span(data: SpanData, scheme: Scheme, text_length: int) -> Span:
-    if data.start >= data.end:
-        raise Refusal(f"The span from {data.start} to {data.end} must end after it starts.")
-    if data.start < 0 or data.end > text_length:
+def check_extent(start: int, end: int, text_length: int) -> None:
+    if start >= end:
+        raise Refusal(f"The span from {start} to {end} must end after it starts.")
+    if start < 0 or end > text_length:
         raise Refusal(
-            f"The span from {data.start} to {data.end} is outside the text, "
-            f"which has {text_length} characters."
+            f"The span from {start} to {end} is outside the text, which has {text_length} characters."
         )
+
+
+def checked_span(data: SpanData, scheme: Scheme, text_length: int) -> Span:
+    check_extent(data.start, data.end, text_length)
     category = next((c for c in scheme.categories if c.id == data.category), None)
     if category is None:
         raise Refusal(f"This round's guideline has no category with the id “{data.category}”.")

@@ -5,9 +5,21 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotation.access import access_own_assignment, access_round
+from annotation.access import access_history, access_own_assignment, access_round
+from annotation.actions.flags import LONGEST_COMMENT
 from annotation.editor import queries
+from annotation.editor.history import told
 from annotation.editor.operations import LONGEST_VALUE
+from common.pages import page_of
+from guidelines.diffs import diff
+
+ROUTES = {
+    "page": "editor",
+    "history": "assignment-history",
+    "state": "api-assignment",
+    "changes": "api-assignment-changes",
+    "upcoming": "api-assignment-upcoming",
+}
 
 
 @require_safe
@@ -15,25 +27,29 @@ from annotation.editor.operations import LONGEST_VALUE
 def editor(request: HttpRequest, assignment_id: int) -> HttpResponse:
     assignment, member = access_own_assignment(request.user, assignment_id)
     round_ = assignment.round
+    known = list(
+        queries.versions_worked_under(member).filter(number__lte=round_.version.number).reverse()[:2]
+    )
+    earlier = next((version for version in known if version != round_.version), None)
     setup = {
-        "text": assignment.document.text,
+        "assignment": queries.opened(assignment).model_dump(),
         "scheme": round_.version.scheme.model_dump(),
-        "state": queries.state_of(assignment).model_dump(),
+        "others": queries.other_progress(assignment),
+        "previousId": queries.previous_id(assignment),
+        "lastMarked": queries.last_marked_offset(assignment),
+        "newVersion": round_.version.number if earlier and round_.version not in known else None,
         "longestValue": LONGEST_VALUE,
         # The time tells apart installations that were served at the same address.
-        "outbox": f"{assignment.pk}@{round_.created_at.timestamp():.0f}",
-        "urls": {
-            "state": reverse("api-assignment", args=[assignment.pk]),
-            "changes": reverse("api-assignment-changes", args=[assignment.pk]),
-            "next": reverse("next-assignment", args=[round_.pk]),
-        },
+        "owner": f"{member.pk}@{member.project.created_at.timestamp():.0f}",
+        "routes": {name: reverse(route, args=[0]) for name, route in ROUTES.items()},
+        "nextUrl": reverse("next-assignment", args=[round_.pk]),
     }
     context = {
         "member": member,
         "round": round_,
         "document": assignment.document,
-        "progress": queries.own_progress(round_, member),
-        "previous": queries.previous_assignment(assignment),
+        "diff": earlier and diff(earlier, round_.version),
+        "longest_comment": LONGEST_COMMENT,
         "setup": setup,
     }
     return render(request, "editor/editor.html", context)
@@ -43,7 +59,18 @@ def editor(request: HttpRequest, assignment_id: int) -> HttpResponse:
 @never_cache
 def next_assignment(request: HttpRequest, round_id: int) -> HttpResponse:
     round_, member = access_round(request.user, round_id)
-    assignment = queries.next_assignment(round_, member)
+    after = request.GET.get("after", "")
+    assignment = queries.next_assignment(round_, member, int(after[:15]) if after.isdecimal() else 0)
     if assignment is None:
         messages.success(request, "You have no documents left to annotate in this round.")
     return redirect(assignment or round_)
+
+
+@require_safe
+def history(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    assignment, member = access_history(request.user, assignment_id)
+    page = page_of(
+        request, assignment.changes.select_related("author").defer("withdrawn").order_by("-revision")
+    )
+    context = {"member": member, "assignment": assignment, "page": page, "rows": list(told(assignment, page))}
+    return render(request, "editor/history.html", context)

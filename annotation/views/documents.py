@@ -34,7 +34,8 @@ def comparison(request: HttpRequest, round_id: int, document_id: int) -> HttpRes
         raise Http404("There is no such document in your part of this round.")
     found = Document.objects.get(pk=document_id)
     visible = visible_submissions(member).filter(round=round_, document=found)
-    works = [(a.annotator.name, a.submission) for a in visible.select_related("annotator").order_by("id")]
+    submitted = list(visible.select_related("annotator").order_by("id"))
+    works = [(assignment.annotator.name, assignment.submission) for assignment in submitted]
     scheme = round_.version.scheme
     context = {
         "member": member,
@@ -43,6 +44,7 @@ def comparison(request: HttpRequest, round_id: int, document_id: int) -> HttpRes
         "mine": mine,
         "unfinished": member.assignments.filter(document=found, status__in=UNFINISHED).first(),
         "works": works,
+        "edited": [assignment for assignment in submitted if member.is_lead and assignment.revision],
         "comparison": {
             "text": found.text,
             "categories": [c.model_dump(include={"id", "name", "color"}) for c in scheme.categories],

@@ -2,6 +2,10 @@
 
 from playwright.sync_api import expect
 
+from annotation.models import Assignment
+
+TEXT = "Ada Lovelace met Tom in New York.\n\nThey liked it."
+
 # Where to press and release the mouse. It searches the page itself and trusts none of the editor's offsets.
 FIND_ENDS = """([words, last, occurrence]) => {
   const walker = document.createTreeWalker(document.querySelector("#text"), NodeFilter.SHOW_TEXT);
@@ -79,6 +83,35 @@ class EditorPage:
         before = self.page.url
         self.page.get_by_role("button", name="Submit", exact=True).click()
         self.page.wait_for_url(lambda url: url != before)
+
+
+class Editor(EditorPage):
+    def __init__(self, page, assignment):
+        super().__init__(page)
+        self.assignment = assignment
+
+    def stored(self):
+        self.wait_until_saved()
+        return Assignment.objects.get(pk=self.assignment.pk)
+
+    def marked(self):
+        text = self.assignment.document.text
+        return [(text[s["start"] : s["end"]], s["category"]) for s in self.stored().work["spans"]]
+
+    def in_another_tab(self):
+        page = self.page.context.new_page()
+        page.goto(self.page.url)
+        return Editor(page, self.assignment).wait_until_ready()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def selected(self):
+        return self.page.evaluate("getSelection().toString()")
 
 
 def sign_in(context, client, user, url):

@@ -7,50 +7,8 @@ from playwright.sync_api import expect
 
 from annotation.models import Assignment
 from projects.models import Member
-from tests.browser.editor_page import EditorPage, sign_in
-from tests.editor.rounds import SCHEME, assign, start_discussion
-
-TEXT = "Ada Lovelace met Tom in New York.\n\nThey liked it."
-CHANGES = "**/changes/"
-
-
-class Editor(EditorPage):
-    def __init__(self, page, assignment):
-        super().__init__(page)
-        self.assignment = assignment
-
-    def stored(self):
-        self.wait_until_saved()
-        return Assignment.objects.get(pk=self.assignment.pk)
-
-    def marked(self):
-        text = self.assignment.document.text
-        return [(text[s["start"] : s["end"]], s["category"]) for s in self.stored().work["spans"]]
-
-    def in_another_tab(self):
-        page = self.page.context.new_page()
-        page.goto(self.page.url)
-        return Editor(page, self.assignment).wait_until_ready()
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-
-@pytest.fixture
-def open_editor(live_server, page, client):
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("dialog", lambda dialog: dialog.accept())
-
-    def open_(*texts, scheme=SCHEME, spans=()):
-        assignment = assign(*texts, scheme=scheme)[0]
-        Assignment.objects.filter(pk=assignment.pk).update(draft={"spans": list(spans), "answers": {}})
-        sign_in(page.context, client, assignment.annotator.user, live_server.url)
-        page.goto(live_server.url + assignment.get_absolute_url())
-        return Editor(page, assignment).wait_until_ready()
-
-    yield open_
-    assert errors == []
+from tests.browser.editor_page import TEXT
+from tests.editor.rounds import SCHEME, start_discussion
 
 
 def test_mark_change_delete_undo_and_submit(open_editor, page):
@@ -211,70 +169,50 @@ def test_the_comparison_gives_each_annotator_a_lane_and_jumps_to_passages(open_e
     expect(page.get_by_label("bob · Place: “York”")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("arrives", [False, True], ids=["request lost", "answer lost"])
-def test_unconfirmed_changes_survive_a_reload_and_arrive_once(open_editor, page, arrives):
-    def lose(route):
-        if arrives:
-            route.fetch()
-        route.abort()
-
+def test_an_active_category_marks_whatever_is_selected(open_editor, page):
     editor = open_editor(TEXT)
-    page.route(CHANGES, lose)
-    editor.mark("Tom", key="l")
-    page.keyboard.press("p")
-    expect(editor.save_state).to_have_text("2 changes not saved")
-    page.reload()
-    editor.mark("New York", key="l")
-    expect(editor.labels).to_have_text(["Person", "Place"])
-    expect(page.get_by_text("kept in this browser")).to_be_visible()
-    page.unroute_all(behavior="wait")
-    assert editor.marked() == [("Tom", "person"), ("New York", "place")]
-    assert editor.stored().changes.count() == 3
-    assert page.evaluate("localStorage.length") == 0
+    editor.choose("Person")
+    editor.select("Ada")
+    editor.select("Tom")
+    editor.keys("l")
+    editor.select("New York")
+    editor.keys("Escape")
+    editor.select("They")
+    assert editor.marked() == [("Ada", "person"), ("Tom", "person"), ("New York", "place")]
 
 
-def test_changes_wait_for_a_new_sign_in(open_editor, page, client, live_server):
+def test_either_edge_can_be_dragged(open_editor, page):
     editor = open_editor(TEXT)
-    client.logout()
-    editor.mark("Tom", key="p")
-    expect(page.get_by_text("You are signed out")).to_be_visible()
-    sign_in(page.context, client, editor.assignment.annotator.user, live_server.url)
-    assert editor.marked() == [("Tom", "person")]
+    editor.mark("met", key="p")
+    for edge, across, expected in ("end", 25, "met Tom"), ("start", -30, "Lovelace met Tom"):
+        handle = page.locator(f"[data-edge={edge}]").bounding_box()
+        page.mouse.move(handle["x"] + 7, handle["y"] + 7)
+        page.mouse.down()
+        page.mouse.move(handle["x"] + 7 + across, handle["y"] + 7, steps=3)
+        page.mouse.up()
+        assert editor.marked() == [(expected, "person")]
 
 
-@pytest.mark.parametrize(
-    ("choice", "expected"), [("Add my changes to it", ["Ada", "Tom"]), ("Discard my changes", ["Ada"])]
-)
-def test_two_tabs_ask_before_one_builds_on_the_other(open_editor, choice, expected):
-    first = open_editor(TEXT)
-    second = first.in_another_tab()
-    first.mark("Ada", key="p")
-    first.wait_until_saved()
-    second.mark("Tom", key="p")
-    expect(second.save_state).to_have_text("1 change not saved")
-    assert first.marked() == [("Ada", "person")]
-    second.press(choice)
-    assert [words for words, _ in second.marked()] == expected
-    expect(second.labels).to_have_count(len(expected))
-
-
-def test_reopening_until_the_discussion_and_editing_after(open_editor, page):
-    editor = open_editor(TEXT)
+def test_search_finds_selects_and_the_place_is_kept(open_editor, page):
+    editor = open_editor("Zoë came.\n" + "verse\n" * 3000 + "😀 ZOE\u0308  left.\n" + "verse\n" * 100)
+    editor.keys("/")
+    page.keyboard.type("zoë")
+    expect(page.get_by_text("1 of 2")).to_be_visible()
+    editor.keys("Enter", "Escape", "p")
+    assert editor.marked() == [("ZOE\u0308", "person")]
+    # Another computer knows only the last span; this one knows where the window was.
     url = page.url
-    editor.answer("warm")
-    editor.submit()
+    page.goto(urljoin(url, "/"))
+    page.evaluate("localStorage.clear()")
     page.goto(url)
-    editor.mark("Tom", key="p")
-    expect(page.get_by_text("Reopen this document to change it.")).to_be_visible()
-    editor.press("Reopen")
-    editor.mark("Ada", key="p")
-    editor.submit()
-
-    page.goto(url)
-    start_discussion(editor.assignment)
-    editor.press("Reopen")
-    expect(page.get_by_text("One change was not accepted")).to_be_visible()
-    expect(page.get_by_text("do not alter agreement")).to_be_visible()
-    editor.mark("Tom", key="p")
-    assert editor.marked() == [("Ada", "person"), ("Tom", "person")]
-    assert len(editor.stored().submission["spans"]) == 1
+    expect(editor.labels).to_be_in_viewport()
+    page.mouse.move(300, 300)
+    page.mouse.wheel(0, -3000)
+    expect(editor.labels).not_to_be_in_viewport()
+    page.wait_for_timeout(400)
+    shown = "[...document.querySelectorAll('.line')].indexOf(document.elementFromPoint(300, 300))"
+    before = page.evaluate(shown)
+    page.reload()
+    editor.wait_until_ready()
+    assert before > 2800
+    assert abs(page.evaluate(shown) - before) <= 1

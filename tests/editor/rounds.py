@@ -26,10 +26,12 @@ SCHEME = {
 }
 
 
-def assign(*texts, scheme=SCHEME):
+def assign(*texts, scheme=SCHEME, user=None):
     """One annotator's assignments, one a text."""
-    project = Project.objects.create(name="Letters")
-    annotator = Member.objects.create(project=project, name="ada", user=User.objects.create(username="ada"))
+    project = Project.objects.create(name="More letters" if user else "Letters")
+    annotator = Member.objects.create(
+        project=project, name="ada", user=user or User.objects.create(username="ada")
+    )
     version = GuidelineVersion.objects.create(
         project=project, number=1, instructions="Mark names.", scheme_data=scheme, published_at=timezone.now()
     )

@@ -221,3 +221,59 @@ def test_next_leads_through_the_unfinished_assignments_to_the_round(tab):
     response = tab.client.get(f"/rounds/{round_.pk}/next/", follow=True)
     assert response.redirect_chain == [(round_.get_absolute_url(), 302)]
     assert "no documents left" in response.text
+
+
+def flag(flag_id="f", **fields):
+    return operation("put_flag", flag={"id": flag_id, "kind": "unsure", **fields})
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (flag(start=0, end=99), "outside the text"),
+        (flag(start=0), "both a start and an end"),
+        (flag(kind="skipped"), "not valid"),
+        (flag(comment="\0"), "not valid"),
+        (operation("skip", reason="  "), "Say why"),
+    ],
+)
+def test_a_bad_doubt_is_refused(tab, bad, message):
+    assert message in cause(tab.send(flag("good"), bad))
+    assert not tab.stored().flags.exists()
+
+
+def test_a_flag_with_a_reply_stays(tab):
+    tab.send(flag())
+    tab.stored().flags.get().replies.create(author=tab.assignment.annotator, text="Yes.")
+    assert "replied" in cause(tab.send(operation("delete_flag", id="f")))
+
+
+def test_reopening_a_skipped_document_settles_its_flag(tab):
+    tab.send(put(), operation("skip", reason="Unreadable"), operation("reopen"))
+    stored = tab.stored()
+    assert (stored.status, stored.skip_reason, len(stored.work["spans"])) == ("in_progress", "", 1)
+    assert stored.flags.get().resolved_at
+
+
+def test_fetching_ahead_stops_before_a_long_text(db):
+    tab = Tab(assign("First", "Second", "long " * 5000, "Fourth")[0])
+    assert [each["text"] for each in tab.client.get(f"{tab.url}upcoming/").json()["assignments"]] == [
+        "Second"
+    ]
+
+
+def test_a_lead_reads_the_changes_only_once_they_are_submitted(tab, client):
+    lead = User.objects.create(username="lead")
+    Member.objects.create(project=tab.assignment.round.project, name="lead", user=lead, role="lead")
+    client.force_login(lead)
+    url = f"{tab.assignment.get_absolute_url()}history/"
+    tab.send(put(start=10, end=13), operation("delete_span", id="a"), answer())
+    assert client.get(url).status_code == 404
+    tab.send(operation("submit"))
+    rows = [(row.what, row.words) for row in client.get(url).context["rows"]]
+    assert rows == [
+        ("Submitted", ""),
+        ("Answered Tone: warm", ""),
+        ("Deleted a span", "Tom"),
+        ("Marked as Person", "Tom"),
+    ]

@@ -1,19 +1,21 @@
 // The picked span: its words, its attributes and the way to delete it.
 
 import { byId, counted, fill, h } from "../lib/dom.js";
-import { missingAttributes, valueOf } from "./work.js";
+import { lookUp } from "./guideline.js";
+import { missingAttributes, storable, valueOf } from "./work.js";
 
 /** @import {Span} from "../text/spans.js" */
+/** @import {Desk} from "./desk.js" */
 /** @import {Marking} from "./marking.js" */
-/** @import {Store} from "./store.js" */
 /** @import {Attribute} from "./work.js" */
 
 /**
  * @param {Marking} marking
- * @param {Store} store
+ * @param {Desk} desk
  * @param {number} longestValue
+ * @param {(words: string) => void} announce
  */
-export function showInspector(marking, store, longestValue) {
+export function showInspector(marking, desk, longestValue, announce) {
   const panel = byId("inspector");
   let typing = false;
 
@@ -28,7 +30,7 @@ export function showInspector(marking, store, longestValue) {
     const attributes = Object.fromEntries(value === undefined ? others : [...others, [name, value]]);
     // The field in use must not be replaced under the annotator's hands.
     typing = true;
-    store.perform({ type: "put_span", span: { ...span, attributes } });
+    desk.perform({ type: "put_span", span: { ...span, attributes } });
     typing = false;
   }
 
@@ -38,16 +40,16 @@ export function showInspector(marking, store, longestValue) {
    */
   function field(span, { name, kind, choices, required }) {
     const value = valueOf(span, name);
-    const common = { name, required, disabled: !store.work.editable };
+    const common = { name, required, disabled: !desk.work.editable };
     let control;
     if (kind === "text") {
       const input = h("input", { ...common, value: value ?? "", maxLength: longestValue, dir: "auto" });
-      input.oninput = () => setAttribute(name, input.value.replace(/[\0\p{Surrogate}]/gu, "") || undefined);
+      input.oninput = () => setAttribute(name, storable(input.value) || undefined);
       control = input;
     } else {
       const values = [undefined, ...(kind === "boolean" ? [true, false] : choices)];
       const labels = ["–", ...(kind === "boolean" ? ["yes", "no"] : choices)];
-      const select = h("select", common, ...labels.map((label) => h("option", {}, label)));
+      const select = h("select", common, ...labels.map((label, index) => h("option", { value: index ? label : "" }, label)));
       select.selectedIndex = Math.max(0, values.indexOf(value));
       select.onchange = () => setAttribute(name, values[select.selectedIndex]);
       control = select;
@@ -58,31 +60,44 @@ export function showInspector(marking, store, longestValue) {
   /** @param {Span} span */
   function details(span) {
     const category = marking.categories.get(span.category);
-    const lookUp = () => document.getElementById(`category-${span.category}`)?.scrollIntoView({ block: "nearest" });
-    const chip = { className: `chip color-${category?.color}`, title: "Show in the guideline", onclick: lookUp };
+    // These two have keys of their own, so Tab goes straight to the attributes.
+    const chip = { className: `chip color-${category?.color}`, title: "Show in the guideline", tabIndex: -1, onclick: () => lookUp(span.category) };
+    const remove = { className: "quiet danger", tabIndex: -1, onclick: () => marking.deletePicked() };
     return [
       h("button", chip, category?.name),
       h("q", { className: "excerpt", dir: "auto" }, marking.view.offsets.excerpt(span)),
-      store.work.editable && h("button", { className: "quiet danger", onclick: () => marking.deletePicked() }, "Delete"),
+      desk.work.editable && h("button", remove, "Delete"),
       Boolean(category?.attributes.length) &&
         h("div", { className: "row attributes" }, ...(category?.attributes ?? []).map((a) => field(span, a))),
     ];
   }
 
   function draw() {
-    const spans = [...store.work.spans.values()];
+    const spans = [...desk.work.spans.values()];
     const incomplete = spans.filter((span) => missingAttributes(span, marking.categories.get(span.category)).length);
     byId("span-count").textContent =
       counted(spans.length, "span") + (incomplete.length ? `, ${incomplete.length} incomplete` : "");
     if (typing) return;
-    const usual = store.work.editable ? "Select words, then press a category’s key or click it." : "";
+    if (panel.contains(document.activeElement)) marking.root.focus({ preventScroll: true });
+    const { active, picked } = marking;
+    if (picked) announce(`${marking.categories.get(picked.category)?.name}: ${marking.view.offsets.excerpt(picked)}`);
+    const usual = active
+      ? `${active.name} is active: whatever you select is marked. Esc ends this.`
+      : "Select words, then press a category’s key or click it.";
     if (marking.hint) fill(panel, h("span", { className: "hint", role: "alert" }, marking.hint));
     else if (marking.picked) fill(panel, ...details(marking.picked));
-    else fill(panel, h("span", { className: "muted" }, usual));
+    else fill(panel, h("span", { className: "muted" }, desk.work.editable && usual));
   }
 
-  byId("previous-span").onclick = () => marking.step(-1);
-  byId("next-span").onclick = () => marking.step(1);
+  panel.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
+    event.preventDefault();
+    marking.root.focus({ preventScroll: true });
+  };
+  marking.addEventListener("made", () => {
+    const missing = panel.querySelector("select:invalid, input:invalid");
+    if (missing instanceof HTMLElement) missing.focus();
+  });
   marking.addEventListener("change", draw);
   draw();
 }

@@ -1,46 +1,73 @@
 // Puts the editor together.
 
-import { byId, pageData } from "../lib/dom.js";
+import { byId, keepSelection, pageData, scrollClearOf, typedById } from "../lib/dom.js";
+import { Keys } from "../lib/keys.js";
+import { followArrows } from "./cursor.js";
+import { Desk } from "./desk.js";
+import { showDoubts } from "./doubts.js";
+import { showGuideline, showVersionChanges } from "./guideline.js";
 import { showInspector } from "./inspector.js";
-import { Keys } from "./keys.js";
+import { Journey } from "./journey.js";
 import { Marking } from "./marking.js";
 import { showPalette } from "./palette.js";
+import { followPointer } from "./pointing.js";
 import { showQuestions } from "./questions.js";
+import { keepPlace, showSearch } from "./reading.js";
 import { showSaving } from "./saving.js";
-import { Store } from "./store.js";
 import { showSubmitting } from "./submitting.js";
 
-/** @import {Scheme, State} from "./work.js" */
+/** @import {Route} from "./desk.js" */
+/** @import {Assignment, Scheme} from "./work.js" */
 
 /**
- * @type {{text: string, scheme: Scheme, state: State, outbox: string, longestValue: number,
- *   urls: {state: string, changes: string, next: string}}}
+ * @type {{assignment: Assignment, scheme: Scheme, others: {total: number, finished: number}, previousId: number | null,
+ *   lastMarked: number, newVersion: number | null, longestValue: number, owner: string,
+ *   routes: Record<Route, string>, nextUrl: string}}
  */
 const setup = pageData("editor-setup");
-const { questions } = setup.scheme;
-const store = new Store(setup);
+const desk = new Desk(setup);
 const keys = new Keys();
-const marking = new Marking(byId("text"), setup.text, setup.scheme, store);
+const journey = new Journey(desk, keys, setup);
+const marking = new Marking(byId("text"), setup.scheme, desk);
+const announce = (/** @type {string} */ words) => (byId("announcement").textContent = words);
+const focusText = () => marking.root.focus({ preventScroll: true });
 
 showPalette(marking, keys);
-showInspector(marking, store, setup.longestValue);
-showQuestions(questions, store, keys);
-showSubmitting({ store, marking, keys, questions, nextUrl: setup.urls.next });
-showSaving(store);
+followPointer(marking);
+followArrows(marking, keys, announce);
+showInspector(marking, desk, setup.longestValue, announce);
+const submit = showSubmitting({ desk, journey, marking, keys, questions: setup.scheme.questions });
+showQuestions(setup.scheme, desk, keys, submit);
+showDoubts(desk, marking, keys);
+showSearch(desk, marking, keys);
+showGuideline(marking, keys);
+showSaving(desk);
 
-const showHelp = () => /** @type {HTMLDialogElement} */ (byId("keys")).showModal();
-byId("show-keys").onclick = showHelp;
+const showHelp = () => typedById("keys", HTMLDialogElement).showModal();
+const undo = () => marking.follow(desk.store.undo());
+const redo = () => marking.follow(desk.store.redo());
+const buttons = { "show-keys": showHelp, undo, redo, "previous-span": () => marking.step(-1), "next-span": () => marking.step(1) };
+for (const [id, onclick] of Object.entries(buttons)) Object.assign(byId(id), { onclick, onmousedown: keepSelection });
 keys.bind("?", showHelp);
-keys.bind("escape", () => marking.dismiss());
+keys.bind("escape", () => (document.activeElement === marking.root ? marking.dismiss() : focusText()), { when: "always" });
 keys.bind("delete", () => marking.deletePicked());
 keys.bind("backspace", () => marking.deletePicked());
-keys.bind(",", () => marking.step(-1));
-keys.bind(".", () => marking.step(1));
-keys.bind("mod+z", () => marking.follow(store.undo()));
-keys.bind("mod+shift+z", () => marking.follow(store.redo()));
-keys.bind("mod+y", () => marking.follow(store.redo()));
+keys.bind(",", () => marking.step(-1), { repeats: true });
+keys.bind(".", () => marking.step(1), { repeats: true });
+keys.bind("mod+z", undo, { repeats: true });
+keys.bind("mod+shift+z", redo, { repeats: true });
+keys.bind("mod+y", redo, { repeats: true });
+desk.shows(["work"], () => {
+  typedById("undo", HTMLButtonElement).disabled = !desk.store.canUndo;
+  typedById("redo", HTMLButtonElement).disabled = !desk.store.canRedo;
+});
 
+scrollClearOf(byId("toolbar"), byId("dock"));
+keepPlace(desk, marking, setup.lastMarked);
+desk.shows(["open"], focusText);
+desk.addEventListener("open", () => announce(`${desk.assignment.name}: ${desk.assignment.text.slice(0, 500)}`));
+showVersionChanges(setup.owner, setup.newVersion);
 // A page that the Back button brings out of the browser's memory may be behind the server.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 byId("main").removeAttribute("aria-busy");
-store.send();
+desk.sendAll();

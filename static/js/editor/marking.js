@@ -1,89 +1,107 @@
 // Making, picking, changing and deleting spans in the text.
 
+import { h } from "../lib/dom.js";
 import { inReadingOrder, markOf, stepped } from "../text/spans.js";
 import { TextView } from "../text/view.js";
+import { flagIdOf, flagMarks } from "./flags.js";
 import { missingAttributes, newId, recategorised } from "./work.js";
 
+/** @import {Extent} from "../text/offsets.js" */
 /** @import {Span} from "../text/spans.js" */
 /** @import {Mark} from "../text/view.js" */
-/** @import {Store} from "./store.js" */
+/** @import {Desk} from "./desk.js" */
 /** @import {Category, Operation, Scheme} from "./work.js" */
 
-/** Fires "change" when the spans, the picked span or the hint change. */
+/** Fires "change" when the spans, the picked span, the active category or the hint change; "made" for a new span. */
 export class Marking extends EventTarget {
   /** What to tell an annotator whose last key or click could do nothing. */
   hint = "";
+  /** @type {Category | undefined} Whatever is selected is marked with it. */
+  active;
+  /** @type {(flagId: string) => void} */
+  onFlagPicked = () => {};
   /** @type {string | null} */
   #pickedId = null;
+  /** The active category made the picked span, so a category's key switches the active one and spares the span. */
+  #pickedInPassing = false;
   /** @type {WeakMap<Span, Mark>} A span is replaced, never changed, so its mark can be kept. */
   #marks = new WeakMap();
-  #unit;
-  #store;
+  #desk;
 
   /**
    * @param {HTMLElement} root
-   * @param {string} text
    * @param {Scheme} scheme
-   * @param {Store} store
+   * @param {Desk} desk
    */
-  constructor(root, text, scheme, store) {
+  constructor(root, scheme, desk) {
     super();
-    this.#store = store;
-    this.#unit = scheme.snap;
+    this.root = root;
+    this.#desk = desk;
+    this.snap = scheme.snap;
+    /** What the present selection is widened to. */
+    this.unit = scheme.snap;
     this.categories = new Map(scheme.categories.map((category) => [category.id, category]));
-    this.view = new TextView(root, { text, onPick: (id) => this.#pickAlone(id) });
-    store.addEventListener("work", () => this.#draw());
-    this.#draw();
-    root.addEventListener("mousedown", (down) => {
-      if (down.button !== 0 || (down.target instanceof Element && down.target.closest(".mark"))) return;
-      const finish = (/** @type {MouseEvent} */ up) => {
-        this.#unit = up.altKey || down.altKey ? "characters" : scheme.snap;
-        this.#afterPointing();
-      };
-      if (this.categories.size) addEventListener("mouseup", finish, { once: true });
-      // A press inside the old selection should start a new one, not drag the words away.
-      if (down.detail === 1 && !down.shiftKey) getSelection()?.removeAllRanges();
+    this.view = this.#newView();
+    desk.addEventListener("open", () => {
+      this.view = this.#newView();
+      this.#pickedId = null;
     });
+    desk.shows(["work"], () => this.#draw());
   }
 
   get picked() {
-    return this.#pickedId === null ? undefined : this.#store.work.spans.get(this.#pickedId);
+    return this.#pickedId === null ? undefined : this.#desk.work.spans.get(this.#pickedId);
+  }
+
+  get selected() {
+    return this.view.places.selection(this.unit);
   }
 
   get ordered() {
-    return [...this.#store.work.spans.values()].sort(inReadingOrder);
+    return [...this.#desk.work.spans.values()].sort(inReadingOrder);
   }
 
   /**
-   * Mark the selected words, or else change the picked span.
+   * Mark the selected words, or else change the picked span, or else switch the active category.
    * @param {Category} category
    */
-  categorise(category) {
-    if (!this.#store.work.editable) return this.#say("Reopen this document to change it.");
-    const extent = this.view.selection(this.#unit);
-    const span = extent ? { id: newId(), ...extent, category: category.id } : this.picked;
-    if (!span) return this.#say(`Select some words first, then choose “${category.name}”.`);
-    const twin = [...this.#store.work.spans.values()].find(
-      (other) => other.start === span.start && other.end === span.end && other.category === category.id,
-    );
-    if (!twin) this.#store.perform({ type: "put_span", span: recategorised(span, category) });
-    this.#pickAlone((twin ?? span).id);
+  categorise(category, extent = this.selected) {
+    if (!this.#mayEdit()) return;
+    if (extent) {
+      this.#put(recategorised({ id: newId(), ...extent, category: category.id }, category));
+      this.#pickedInPassing = category === this.active;
+      this.dispatchEvent(new Event("made"));
+    } else if (this.picked && !this.#pickedInPassing) {
+      this.#put(recategorised(this.picked, category));
+    } else {
+      this.active = category === this.active ? undefined : category;
+      this.pick(null);
+    }
+  }
+
+  /** @param {Extent} extent Where the picked span is to lie. */
+  resize(extent) {
+    if (this.picked && this.#mayEdit()) this.#put({ ...this.picked, ...extent });
   }
 
   deletePicked() {
-    if (this.picked && this.#store.work.editable) this.#store.perform({ type: "delete_span", id: this.picked.id });
+    if (this.picked && this.#mayEdit()) this.#desk.perform({ type: "delete_span", id: this.picked.id });
   }
 
-  /** @param {1 | -1} step */
+  /** @param {1 | -1} step From the picked span, or else from the selection or the top of the window. */
   step(step) {
     const spans = this.ordered;
-    const index = spans.findIndex((span) => span.id === this.#pickedId);
-    if (spans.length) this.goTo(spans[stepped(index, step, spans.length)].id);
+    let index = spans.findIndex((span) => span.id === this.#pickedId);
+    if (index < 0) {
+      const here = this.selected?.start ?? this.view.firstShown;
+      index = spans.findIndex((span) => span.start >= here) - (step > 0 ? 1 : 0);
+    }
+    if (spans.length) this.goTo(spans[stepped(Math.max(index, -1), step, spans.length)].id);
   }
 
   /** @param {string} id */
   goTo(id) {
-    this.#pickAlone(id);
+    this.pickAlone(id);
     this.view.reveal(id);
   }
 
@@ -93,30 +111,37 @@ export class Marking extends EventTarget {
   }
 
   dismiss() {
-    this.#pickAlone(null);
-  }
-
-  #afterPointing() {
-    const extent = this.view.selection(this.#unit);
-    if (extent) this.view.select(extent);
-    const caret = this.view.caret();
-    // A click picks the innermost span there; each further click, the next one out.
-    const under = this.ordered.filter((span) => caret !== null && span.start <= caret && caret <= span.end).reverse();
-    const index = under.findIndex((span) => span.id === this.#pickedId);
-    this.#pick(under.length ? under[stepped(index, 1, under.length)].id : null);
+    if (!this.selected && (!this.picked || this.#pickedInPassing)) this.active = undefined;
+    this.pickAlone(null);
   }
 
   /** @param {string | null} id */
-  #pickAlone(id) {
+  pickAlone(id) {
     getSelection()?.removeAllRanges();
-    this.#pick(id);
+    this.pick(id);
   }
 
   /** @param {string | null} id */
-  #pick(id) {
+  pick(id) {
     this.#pickedId = id;
-    this.view.setPicked(id);
+    this.#pickedInPassing = false;
+    this.view.setPicked(id, { handles: this.#desk.work.editable });
     this.#say("");
+  }
+
+  /** @param {Span} span If the same span is there already, that one is picked instead. */
+  #put(span) {
+    const twin = [...this.#desk.work.spans.values()].find(
+      (other) => other.start === span.start && other.end === span.end && other.category === span.category,
+    );
+    getSelection()?.removeAllRanges();
+    if (!twin) this.#desk.perform({ type: "put_span", span });
+    this.pick((twin ?? span).id);
+  }
+
+  #mayEdit() {
+    if (!this.#desk.work.editable) this.#say("Reopen this document to change it.");
+    return this.#desk.work.editable;
   }
 
   /** @param {string} hint */
@@ -125,8 +150,20 @@ export class Marking extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
+  #newView() {
+    const body = h("div");
+    this.root.replaceChildren(body);
+    const onPick = (/** @type {string} */ id) => {
+      const flagId = flagIdOf(id);
+      if (flagId) this.onFlagPicked(flagId);
+      else this.pickAlone(id);
+    };
+    return new TextView(body, { text: this.#desk.assignment.text, onPick });
+  }
+
   #draw() {
-    this.view.setMarks(Array.from(this.#store.work.spans.values(), (span) => this.#markFor(span)));
+    const { spans, flags } = this.#desk.work;
+    this.view.setMarks([...Array.from(spans.values(), (span) => this.#markFor(span)), ...flagMarks(flags.values())]);
     this.#say("");
   }
 

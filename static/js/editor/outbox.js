@@ -5,6 +5,21 @@
 /** @import {Operation} from "./work.js" */
 /** @typedef {{key: string, base: number, operation: Operation}} Entry `base` is the revision it was made on. */
 
+const PREFIX = "accordant.outbox";
+
+/**
+ * The ids of a member's assignments that have operations waiting in this browser.
+ * @param {string} owner
+ */
+export function waitingAssignments(owner) {
+  try {
+    const own = Object.keys(localStorage).filter((key) => key.startsWith(`${PREFIX}.${owner}.`));
+    return new Set(own.map((key) => Number(key.split(".")[3])));
+  } catch {
+    return new Set();
+  }
+}
+
 export class Outbox {
   /** @type {Entry[]} */
   entries = [];
@@ -12,9 +27,12 @@ export class Outbox {
   durable = true;
   #prefix;
 
-  /** @param {string} name */
-  constructor(name) {
-    this.#prefix = `accordant.outbox.${name}.`;
+  /**
+   * @param {string} owner
+   * @param {number} assignmentId
+   */
+  constructor(owner, assignmentId) {
+    this.#prefix = `${PREFIX}.${owner}.${assignmentId}.`;
     this.#withStorage((storage) => {
       const keys = Object.keys(storage).filter((key) => key.startsWith(this.#prefix));
       this.entries = keys.flatMap((key) => JSON.parse(storage.getItem(key) ?? "[]"));

@@ -1,8 +1,9 @@
 // The categories, as buttons above the text.
 
-import { byId, fill, h } from "../lib/dom.js";
+import { byId, fill, h, keepSelection } from "../lib/dom.js";
+import { categoryMenu } from "./menu.js";
 
-/** @import {Keys} from "./keys.js" */
+/** @import {Keys} from "../lib/keys.js" */
 /** @import {Marking} from "./marking.js" */
 
 /**
@@ -11,6 +12,7 @@ import { byId, fill, h } from "../lib/dom.js";
  */
 export function showPalette(marking, keys) {
   const categories = [...marking.categories.values()];
+  if (!categories.length) return;
   for (const category of categories) if (category.key) keys.bind(category.key, () => marking.categorise(category));
   const buttons = categories.map((category) => {
     const choose = () => marking.categorise(category);
@@ -19,15 +21,31 @@ export function showPalette(marking, keys) {
       className: `category color-${category.color}`,
       title: category.definition,
       onclick: choose,
-      // Keeps the words selected.
-      onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
+      onmousedown: keepSelection,
       "aria-keyshortcuts": key ?? "",
     };
     return h("button", props, h("bdi", {}, category.name), key && h("kbd", { "aria-hidden": true }, key));
   });
-  fill(byId("palette"), ...buttons);
-  marking.addEventListener("change", () => {
-    const current = marking.picked?.category;
-    buttons.forEach((button, index) => button.setAttribute("aria-current", String(categories[index].id === current)));
-  });
+
+  const ask = categoryMenu(categories);
+  const openMenu = async () => {
+    // The menu takes the selection away, so it is read first.
+    const { selected, view } = marking;
+    const category = await ask();
+    marking.root.focus({ preventScroll: true });
+    if (category) marking.categorise(category, selected);
+    else if (selected) view.places.select(selected);
+  };
+  const menuProps = { className: "quiet", onclick: openMenu, onmousedown: keepSelection, "aria-keyshortcuts": "Enter" };
+  fill(byId("palette"), h("button", menuProps, "Find a category"), ...buttons);
+  keys.bind("enter", openMenu, { when: "in text" });
+  keys.bind(" ", () => (marking.active && marking.selected ? marking.categorise(marking.active) : false), { when: "in text" });
+
+  const draw = () =>
+    buttons.forEach((button, index) => {
+      button.setAttribute("aria-current", String(categories[index].id === marking.picked?.category));
+      button.setAttribute("aria-pressed", String(categories[index] === marking.active));
+    });
+  marking.addEventListener("change", draw);
+  draw();
 }

@@ -2,35 +2,43 @@
 
 import { byId, fill, h } from "../lib/dom.js";
 
-/** @import {Keys} from "./keys.js" */
-/** @import {Store} from "./store.js" */
-/** @import {Question} from "./work.js" */
+/** @import {Keys} from "../lib/keys.js" */
+/** @import {Desk} from "./desk.js" */
+/** @import {Question, Scheme} from "./work.js" */
 
 /**
- * @param {Question[]} questions
- * @param {Store} store
+ * @param {Scheme} scheme
+ * @param {Desk} desk
  * @param {Keys} keys
+ * @param {() => void} submit
  */
-export function showQuestions(questions, store, keys) {
-  fill(byId("questions"), ...questions.map((question) => fieldsetFor(question, store, keys)));
+export function showQuestions({ questions, categories }, desk, keys, submit) {
+  const isAllThatIsAsked = questions.length === 1 && !categories.length;
+  fill(byId("questions"), ...questions.map((question) => fieldsetFor(question, desk, keys, isAllThatIsAsked ? submit : null)));
 }
 
 /**
  * @param {Question} question
- * @param {Store} store
+ * @param {Desk} desk
  * @param {Keys} keys
+ * @param {(() => void) | null} submit Given if a label's key finishes the document.
  */
-function fieldsetFor({ id, name, prompt, labels }, store, keys) {
-  const actions = labels.map((label) => () => {
-    const { editable, answers } = store.work;
-    if (editable && answers.get(id) !== label) store.perform({ type: "answer", question: id, label });
-  });
+function fieldsetFor({ id, name, prompt, labels }, desk, keys, submit) {
+  const answer = (/** @type {string} */ label) => {
+    if (desk.work.editable && desk.work.answers.get(id) !== label) desk.perform({ type: "answer", question: id, label });
+  };
+  const press = (/** @type {string} */ label) => {
+    const mayFinish = desk.work.editable;
+    answer(label);
+    if (mayFinish) submit?.();
+  };
   // Beside labels such as "5 stars", any digit but the label's own would mislead.
   const own = labels.map((label) => label.match(/\d+/)?.[0] ?? "");
-  const digits = keys.bindDigits(actions, own.some(Boolean) ? own : undefined);
-  const radios = actions.map((onchange) => h("input", { type: "radio", name: `question-${id}`, onchange }));
+  const digits = keys.bindDigits(labels.map((label) => () => press(label)), own.some(Boolean) ? own : undefined);
+  const radios = labels.map((label) => h("input", { type: "radio", name: `question-${id}`, onchange: () => answer(label) }));
   const options = labels.map((label, index) => {
     const key = digits[index] && h("kbd", { "aria-hidden": true }, digits[index]);
+    if (key) radios[index].setAttribute("aria-keyshortcuts", key.textContent ?? "");
     return h("label", { className: "option" }, radios[index], h("bdi", {}, label), key);
   });
   const fieldset = h(
@@ -38,12 +46,11 @@ function fieldsetFor({ id, name, prompt, labels }, store, keys) {
     { id: `answer-${id}` },
     h("legend", { dir: "auto" }, prompt || name),
     h("div", { className: "row" }, ...options),
+    submit && digits.length > 0 && h("p", { className: "muted small" }, "A label’s key answers and brings the next text."),
   );
-  const draw = () => {
-    fieldset.disabled = !store.work.editable;
-    radios.forEach((radio, index) => (radio.checked = store.work.answers.get(id) === labels[index]));
-  };
-  store.addEventListener("work", draw);
-  draw();
+  desk.shows(["work"], () => {
+    fieldset.disabled = !desk.work.editable;
+    radios.forEach((radio, index) => (radio.checked = desk.work.answers.get(id) === labels[index]));
+  });
   return fieldset;
 }

@@ -2,39 +2,57 @@
 
 import { byId, counted, fill, h } from "../lib/dom.js";
 
+/** @import {Desk} from "./desk.js" */
 /** @import {Store} from "./store.js" */
 
-/** @param {Store} store */
-export function showSaving(store) {
+/** @param {Desk} desk */
+export function showSaving(desk) {
   const [badge, notice] = [byId("save-state"), byId("save-notice")];
-  const draw = () => {
-    const waiting = counted(store.outbox.entries.length, "change");
-    const [tone, text] = store.saved ? ["good", "Saved"] : store.obstacle ? ["bad", `${waiting} not saved`] : ["", "Saving…"];
+  const unsaved = () => [...desk.stores.values()].filter((store) => !store.saved);
+  desk.shows(["saving"], () => {
+    const waiting = counted(unsaved().reduce((sum, store) => sum + store.outbox.entries.length, 0), "change");
+    const stuck = unsaved().some((store) => store.obstacle);
+    const [tone, text] = desk.saved ? ["good", "Saved"] : stuck ? ["bad", `${waiting} not saved`] : ["", "Saving…"];
     badge.className = `badge ${tone}`;
     badge.textContent = text;
-    const advice = h("div", { className: "notice warning row" }, ...adviceFor(store));
+    const advices = [...desk.stores].map(([id, store]) => adviceFor(desk, id, store)).filter((parts) => parts.length);
+    const advice = h("div", { className: "notice warning row" }, ...(advices[0] ?? []));
     // Drawn anew at every retry, it would be read out again and lose the focus.
-    if (advice.textContent !== notice.textContent) fill(notice, advice.hasChildNodes() && advice);
-  };
-  store.addEventListener("saving", draw);
-  draw();
-  addEventListener("online", () => store.send());
+    if (!advice.isEqualNode(notice.firstChild)) fill(notice, advice.hasChildNodes() && advice);
+  });
+  addEventListener("online", () => desk.sendAll());
   addEventListener("beforeunload", (event) => {
-    if (!store.saved && (store.obstacle || !store.outbox.durable)) event.preventDefault();
+    if (unsaved().some((store) => store.obstacle || !store.outbox.durable)) event.preventDefault();
   });
 }
 
-/** @param {Store} store */
-function adviceFor(store) {
+/**
+ * @param {Desk} desk
+ * @param {number} id
+ * @param {Store} store
+ */
+function adviceFor(desk, id, store) {
   const { obstacle, refusal } = store;
+  const button = (/** @type {string} */ label, /** @type {() => void} */ onclick) => h("button", { onclick, value: id }, label);
+  const elsewhere = store !== desk.store && h("a", { href: desk.url("page", id) }, "Open that document");
   if (!obstacle || store.saved) {
-    return refusal ? [`One change was not accepted. ${[refusal.message, ...refusal.details].join(" ")}`] : [];
+    if (!refusal) return [];
+    const why = [refusal.message, ...refusal.details].join(" ");
+    const what = `One change${elsewhere ? " to an earlier document" : ""} was not accepted. ${why}`;
+    return [what, elsewhere, store.saved && button("Dismiss", () => store.discard())];
   }
+  if (store.inConflict && elsewhere) return ["An earlier document was also changed elsewhere, and needs your decision.", elsewhere];
   if (store.inConflict) {
     return [
       `${obstacle.message} What you did here since then is not saved.`,
-      h("button", { onclick: () => store.resolve({ keepMine: true }) }, "Add my changes to it"),
-      h("button", { onclick: () => store.resolve({ keepMine: false }) }, "Discard my changes"),
+      button("Add my changes to it", () => store.resolve({ keepMine: true })),
+      button("Discard my changes", () => store.resolve({ keepMine: false })),
+    ];
+  }
+  if (obstacle.status === 404) {
+    return [
+      `${elsewhere ? "An earlier" : "This"} document is not assigned to the account that is signed in. Your changes are kept in this browser.`,
+      button("Discard them", () => store.discard()),
     ];
   }
   const kept = store.outbox.durable

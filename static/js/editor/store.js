@@ -1,10 +1,9 @@
 // The work on screen, and its way to the server. An edit shows at once and waits in the outbox until confirmed.
 
 import { ApiError, request } from "../lib/api.js";
-import { Outbox } from "./outbox.js";
 import { newId, Work } from "./work.js";
 
-/** @import {Entry} from "./outbox.js" */
+/** @import {Entry, Outbox} from "./outbox.js" */
 /** @import {Operation, Receipt, State} from "./work.js" */
 
 const BATCH_SIZE = 100;
@@ -30,11 +29,11 @@ export class Store extends EventTarget {
   #retryMs = FIRST_RETRY_MS;
   #retryTimer = 0;
 
-  /** @param {{state: State, outbox: string, urls: {state: string, changes: string}}} setup */
+  /** @param {{state: State, outbox: Outbox, urls: {state: string, changes: string}}} setup */
   constructor({ state, outbox, urls }) {
     super();
     this.#urls = urls;
-    this.outbox = new Outbox(outbox);
+    this.outbox = outbox;
     this.work = this.#replayedOn(state);
     // What is left from an earlier page may have arrived already and been changed since.
     this.#outdated = this.outbox.entries.length > 0;
@@ -46,6 +45,14 @@ export class Store extends EventTarget {
 
   get inConflict() {
     return this.obstacle?.status === 409;
+  }
+
+  get canUndo() {
+    return this.work.editable && this.#undo.length > 0;
+  }
+
+  get canRedo() {
+    return this.work.editable && this.#redo.length > 0;
   }
 
   /** @param {Operation} operation */
@@ -109,6 +116,14 @@ export class Store extends EventTarget {
     await this.send();
   }
 
+  /** Give up on what is waiting and on what was refused. */
+  discard() {
+    this.outbox.remove(this.outbox.entries);
+    this.obstacle = this.refusal = null;
+    this.#outdated = false;
+    this.#announce("saving");
+  }
+
   /**
    * @param {Entry[]} batch
    * @returns {Promise<void>}
@@ -125,7 +140,7 @@ export class Store extends EventTarget {
       if (!(error instanceof ApiError) || error.status !== 400) throw error;
       // One by one, so that a single bad operation does not take the others with it.
       if (batch.length > 1) return this.#sendBatch(batch.slice(0, 1));
-      this.refusal = error;
+      this.refusal ??= error;
       this.outbox.remove(batch);
       this.outbox.rebase(batch[0].base);
       this.#revision = batch[0].base + this.outbox.entries.length;

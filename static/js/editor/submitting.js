@@ -1,17 +1,21 @@
-// Submitting, going on to the next document, and reopening.
+// Submitting, skipping and reopening.
 
-import { byId } from "../lib/dom.js";
-import { missingAttributes } from "./work.js";
+import { byId, typedById } from "../lib/dom.js";
+import { missingAttributes, storable } from "./work.js";
 
-/** @import {Keys} from "./keys.js" */
+/** @import {Keys} from "../lib/keys.js" */
+/** @import {Desk} from "./desk.js" */
+/** @import {Journey} from "./journey.js" */
 /** @import {Marking} from "./marking.js" */
-/** @import {Store} from "./store.js" */
 /** @import {Question} from "./work.js" */
 
-/** @param {{store: Store, marking: Marking, keys: Keys, questions: Question[], nextUrl: string}} parts */
-export function showSubmitting({ store, marking, keys, questions, nextUrl }) {
+/**
+ * @param {{desk: Desk, journey: Journey, marking: Marking, keys: Keys, questions: Question[]}} parts
+ * @returns {() => void} Submits, and goes on.
+ */
+export function showSubmitting({ desk, journey, marking, keys, questions }) {
   const note = byId("submit-note");
-  let leaving = false;
+  const reason = typedById("skip-reason", HTMLInputElement);
 
   /** Take the annotator to the first thing that is missing, and name it. */
   function pointOutOmission() {
@@ -22,50 +26,67 @@ export function showSubmitting({ store, marking, keys, questions, nextUrl }) {
       focusIn(byId("inspector"), `[name="${CSS.escape(attribute.name)}"]`);
       return `This span needs a value for “${attribute.name}”.`;
     }
-    const question = questions.find(({ id }) => !store.work.answers.has(id));
+    const question = questions.find(({ id }) => !desk.work.answers.has(id));
     if (question) focusIn(byId(`answer-${question.id}`), "input");
     return question && `Answer “${question.name}” before you submit.`;
   }
 
   function submit() {
-    const omission = !store.work.finished && pointOutOmission();
+    const omission = !desk.work.finished && pointOutOmission();
     if (omission) {
       note.className = "hint";
       note.textContent = omission;
       return;
     }
-    leaving = true;
-    if (store.work.finished) leaveOnceSaved();
-    else store.perform({ type: "submit" });
+    if (!desk.work.finished) desk.perform({ type: "submit" });
+    goOn();
   }
 
-  function leaveOnceSaved() {
-    if (store.refusal || store.inConflict || !store.work.finished) leaving = false;
-    if (leaving && store.saved) location.assign(nextUrl);
+  function goOn() {
+    journey.onward();
+    draw();
+  }
+
+  function askWhySkip() {
+    if (desk.work.finished) return;
+    reason.value = "";
+    typedById("skip-dialog", HTMLDialogElement).showModal();
+  }
+
+  function reopen() {
+    if (!desk.work.editable) desk.perform({ type: "reopen" });
   }
 
   function draw() {
-    const { finished, editable, status } = store.work;
+    const { finished, editable, status } = desk.work;
     // While a submission is on its way the buttons stay put, so a double click cannot land on Reopen.
-    byId("submit").hidden = finished && !leaving;
-    byId("next-document").hidden = !finished || leaving;
-    byId("reopen").hidden = editable || leaving;
+    const resting = finished && !journey.leaving;
+    byId("submit").textContent = resting ? "Next document" : "Submit";
+    byId("skip").hidden = resting;
+    byId("reopen").hidden = editable || !resting;
     note.className = "muted";
     if (!finished) note.textContent = "";
-    else if (!store.saved && !editable) note.textContent = "Sending your submission…";
+    else if (journey.leaving) note.textContent = "Sending…";
     else if (!editable) note.textContent = `You have ${status} this document.`;
     else note.textContent = "The round is in discussion. Changes are kept beside your submission and do not alter agreement.";
   }
 
-  byId("submit").onclick = submit;
-  byId("reopen").onclick = () => store.perform({ type: "reopen" });
-  keys.bind("mod+enter", submit);
-  store.addEventListener("work", draw);
-  store.addEventListener("saving", () => {
-    leaveOnceSaved();
-    if (store.work.finished) draw();
-  });
-  draw();
+  // The second click of a double click would submit the next document unread.
+  byId("submit").onclick = (event) => event.detail < 2 && submit();
+  byId("skip").onclick = askWhySkip;
+  byId("reopen").onclick = reopen;
+  byId("skip-form").onsubmit = ({ submitter }) => {
+    if (submitter?.getAttribute("value") !== "skip") return;
+    typedById("skip-dialog", HTMLDialogElement).close();
+    desk.perform({ type: "skip", reason: storable(reason.value) });
+    goOn();
+  };
+  keys.bind("mod+enter", submit, { when: "always" });
+  keys.bind(">", askWhySkip);
+  keys.bind("mod+e", reopen);
+  desk.shows(["work"], draw);
+  desk.addEventListener("saving", () => desk.work.finished && draw());
+  return submit;
 }
 
 /**

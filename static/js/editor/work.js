@@ -8,9 +8,14 @@
  * @typedef {{id: string, name: string, prompt: string, labels: string[]}} Question
  * @typedef {{categories: Category[], questions: Question[], snap: "words" | "characters"}} Scheme
  * @typedef {{revision: number, status: string, in_discussion: boolean}} Receipt
- * @typedef {Receipt & {work: {spans: Span[], answers: Record<string, string>}}} State
+ * @typedef {{id: string, kind: string, start: number | null, end: number | null, comment: string}} Flag
+ * @typedef {{author: string, text: string}} Reply
+ * @typedef {Receipt & {work: {spans: Span[], answers: Record<string, string>}, flags: (Flag & {replies: Reply[]})[]}} State
+ * @typedef {{id: number, name: string, text: string, state: State}} Assignment
  * @typedef {{type: "put_span", span: Span} | {type: "delete_span", id: string}
- *   | {type: "answer", question: string, label: string | null} | {type: "submit"} | {type: "reopen"}} Operation
+ *   | {type: "put_flag", flag: Flag} | {type: "delete_flag", id: string}
+ *   | {type: "answer", question: string, label: string | null}
+ *   | {type: "submit"} | {type: "skip", reason: string} | {type: "reopen"}} Operation
  */
 
 /** A random id. `crypto.randomUUID` is missing where a team serves over plain HTTP. */
@@ -18,13 +23,20 @@ export function newId() {
   return Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("-");
 }
 
+/** @param {string} typed Without what no database can store. */
+export function storable(typed) {
+  return typed.replace(/[\0\p{Surrogate}]/gu, "");
+}
+
 export class Work {
   /** @param {State} state */
-  constructor({ status, in_discussion, work }) {
+  constructor({ status, in_discussion, work, flags }) {
     this.status = status;
     this.inDiscussion = in_discussion;
     this.spans = new Map(work.spans.map((span) => [span.id, span]));
     this.answers = new Map(Object.entries(work.answers));
+    this.flags = new Map(flags.map(({ id, kind, start, end, comment }) => [id, { id, kind, start, end, comment }]));
+    this.replies = new Map(flags.map(({ id, replies }) => [id, replies]));
   }
 
   get finished() {
@@ -39,6 +51,9 @@ export class Work {
   apply(operation) {
     if (operation.type === "put_span") this.spans.set(operation.span.id, operation.span);
     else if (operation.type === "delete_span") this.spans.delete(operation.id);
+    else if (operation.type === "put_flag") this.flags.set(operation.flag.id, operation.flag);
+    else if (operation.type === "delete_flag") this.flags.delete(operation.id);
+    else if (operation.type === "skip") this.status = "skipped";
     else if (operation.type === "submit") this.status = "submitted";
     else if (operation.type === "reopen") this.status = "in_progress";
     else if (operation.label === null) this.answers.delete(operation.question);
@@ -51,7 +66,12 @@ export class Work {
    * @returns {Operation | null}
    */
   inverse(operation) {
-    if (operation.type === "submit" || operation.type === "reopen") return null;
+    if (operation.type === "submit" || operation.type === "skip" || operation.type === "reopen") return null;
+    if (operation.type === "put_flag" || operation.type === "delete_flag") {
+      const id = operation.type === "put_flag" ? operation.flag.id : operation.id;
+      const flag = this.flags.get(id);
+      return flag ? { type: "put_flag", flag } : { type: "delete_flag", id };
+    }
     if (operation.type === "answer") return { ...operation, label: this.answers.get(operation.question) ?? null };
     const id = operation.type === "put_span" ? operation.span.id : operation.id;
     const span = this.spans.get(id);

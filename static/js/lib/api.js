@@ -23,7 +23,7 @@ export class ApiError extends Error {
 export async function request(url, body) {
   // Read every time: signing in again, in another tab, changes the token.
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
-  let response, data;
+  let response;
   try {
     response = await fetch(url, {
       method: body === undefined ? "GET" : "POST",
@@ -31,11 +31,11 @@ export async function request(url, body) {
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    data = await response.json();
   } catch {
     throw new ApiError(0, "The server cannot be reached.");
   }
-  if (response.ok) return data;
-  if (!data?.error?.code) throw new ApiError(0, "The server gave an unexpected answer.");
+  const data = await response.json().catch(() => undefined);
+  if (response.ok && data !== undefined) return data;
+  if (!data?.error?.code) throw new ApiError(0, `The server gave an unexpected answer (${response.status}).`);
   throw new ApiError(response.status, data.error.message, data.error.details);
 }

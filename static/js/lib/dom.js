@@ -49,3 +49,34 @@ export function pageData(id) {
 export function counted(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
+
+/**
+ * The element with an id, which must be of a type.
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ */
+export function typedById(id, type) {
+  const element = byId(id);
+  if (!(element instanceof type)) throw new Error(`#${id} is no ${type.name}.`);
+  return element;
+}
+
+/** @param {Event} event For `onmousedown`, so that a button takes neither the focus nor the selection. */
+export function keepSelection(event) {
+  event.preventDefault();
+}
+
+/**
+ * Keep the page's scroll padding as tall as its sticky bars, so that nothing is scrolled to behind them.
+ * @param {HTMLElement} top
+ * @param {HTMLElement} bottom
+ */
+export function scrollClearOf(top, bottom) {
+  const covered = (/** @type {HTMLElement} */ bar) => (getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0);
+  const update = () => (document.documentElement.style.scrollPadding = `${covered(top)}px 0 ${covered(bottom)}px`);
+  const sizes = new ResizeObserver(update);
+  sizes.observe(top);
+  sizes.observe(bottom);
+  update();
+}

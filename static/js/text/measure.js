@@ -5,7 +5,8 @@ import { firstIndex } from "./offsets.js";
 import { graphemeAt, trimmed } from "./snap.js";
 
 /** @import {Line} from "./lines.js" */
-/** @import {Mark, Sheet} from "./view.js" */
+/** @import {Sheet} from "./sheets.js" */
+/** @import {Mark} from "./view.js" */
 
 /**
  * @typedef {object} Piece The part of a mark on one row. Mixed directions give it several boxes.

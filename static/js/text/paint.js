@@ -7,7 +7,8 @@ import { measureRows } from "./measure.js";
 import { stack } from "./tracks.js";
 
 /** @import {Piece, Row} from "./measure.js" */
-/** @import {Mark, Sheet} from "./view.js" */
+/** @import {Sheet} from "./sheets.js" */
+/** @import {Mark} from "./view.js" */
 /** @typedef {ReturnType<typeof claimFor>} Bar */
 
 const LABEL_PADDING = 10;
@@ -122,7 +123,7 @@ function makeRoom({ line, inside, height }, needed) {
  * @param {HTMLElement} element
  * @param {Record<string, number>} pixels
  */
-function placed(element, pixels) {
+export function placed(element, pixels) {
   for (const [name, value] of Object.entries(pixels)) element.style.setProperty(name, `${value}px`);
   return element;
 }

@@ -1,6 +1,7 @@
 // Where a selection may begin and end. Offsets here are UTF-16 units.
 
 /** @import {Extent} from "./offsets.js" */
+/** @typedef {"words" | "characters"} Unit */
 
 const GRAPHEMES = new Intl.Segmenter(undefined, { granularity: "grapheme" });
 const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
@@ -42,7 +43,7 @@ export function trimmed(text, { start, end }) {
  * Widen to whole words without outer spaces, or only to whole characters. Null if nothing is left.
  * @param {string} text
  * @param {Extent} extent
- * @param {"words" | "characters"} unit
+ * @param {Unit} unit
  * @returns {Extent | null}
  */
 export function snapped(text, extent, unit) {
@@ -50,4 +51,18 @@ export function snapped(text, extent, unit) {
   if (start >= end) return null;
   const segmenter = unit === "words" ? WORDS : GRAPHEMES;
   return { start: segmentAt(segmenter, text, start).start, end: segmentAt(segmenter, text, end - 1).end };
+}
+
+/**
+ * The word or character just after an offset, or just before it. Spaces are no words, but punctuation is.
+ * @param {string} text
+ * @param {number} offset
+ * @param {1 | -1} step
+ * @param {Unit} unit
+ * @returns {Extent | null}
+ */
+export function neighbour(text, offset, step, unit) {
+  let at = step > 0 ? offset : offset - 1;
+  while (unit === "words" && /\s/.test(text[at] ?? "")) at += step;
+  return at >= 0 && at < text.length ? segmentAt(unit === "words" ? WORDS : GRAPHEMES, text, at) : null;
 }

@@ -3,13 +3,14 @@
 // and its marks are drawn only when it comes near the window. Offsets in and out are code points.
 
 import { h } from "../lib/dom.js";
-import { buildLines, indexAt, offsetOf, placeOf } from "./lines.js";
-import { Offsets } from "./offsets.js";
-import { paint } from "./paint.js";
-import { snapped } from "./snap.js";
+import { buildLines, indexAt } from "./lines.js";
+import { firstIndex, Offsets } from "./offsets.js";
+import { paint, placed } from "./paint.js";
+import { Places } from "./places.js";
+import { buildSheets } from "./sheets.js";
 
-/** @import {Line} from "./lines.js" */
 /** @import {Extent} from "./offsets.js" */
+/** @import {Sheet} from "./sheets.js" */
 
 /**
  * @typedef {object} Mark A span as it is drawn.
@@ -21,14 +22,7 @@ import { snapped } from "./snap.js";
  * @property {string} color One of the colours in tokens.css.
  * @property {number} [lane] An index into the view's lane names.
  * @property {boolean} [incomplete]
- *
- * @typedef {Extent & {lines: Line[], element: HTMLElement, layer: HTMLElement, stale: boolean, near: boolean}} Sheet
- * A run of lines that is drawn as one.
  */
-
-const SHEET_LINES = 60;
-const SHEET_UNITS = 3000;
-const UNITS_A_ROW = 75;
 
 export class TextView {
   /** @type {Map<string, Mark>} In UTF-16 units. */
@@ -37,7 +31,7 @@ export class TextView {
   #converted = new WeakMap();
   /** @type {string | null} */
   #picked = null;
-  #lines;
+  #hasHandles = false;
   #sheets;
   #laneNames;
 
@@ -49,8 +43,9 @@ export class TextView {
     this.root = root;
     this.offsets = new Offsets(text);
     this.#laneNames = laneNames;
-    this.#lines = buildLines(text);
-    this.#sheets = buildSheets(this.#lines, text.length);
+    const lines = buildLines(text);
+    this.#sheets = buildSheets(lines, text.length);
+    this.places = new Places(root, lines, this.offsets);
     root.classList.add("text-view");
     root.classList.toggle("with-lanes", laneNames.length > 0);
     root.style.setProperty("--lanes", String(laneNames.length || 1));
@@ -83,54 +78,42 @@ export class TextView {
     this.#drawNear();
   }
 
-  /** @param {string | null} id The mark to emphasise. */
-  setPicked(id) {
+  /** @param {string | null} id The mark to emphasise. With handles, its edges can be dragged. */
+  setPicked(id, { handles = false } = {}) {
     this.#picked = id;
+    this.#hasHandles = handles;
     for (const element of this.root.querySelectorAll(".mark.picked")) element.classList.remove("picked");
-    this.#emphasise(this.root);
+    for (const element of this.root.querySelectorAll(".handle")) element.remove();
+    const mark = id === null ? undefined : this.#marks.get(id);
+    for (const sheet of mark ? this.#sheetsUnder(mark) : []) if (!sheet.stale) this.#emphasise(sheet);
   }
 
   /** @param {string} id The mark to scroll to. */
   reveal(id) {
     const mark = this.#marks.get(id);
-    if (!mark) return;
-    const index = indexAt(this.#sheets, mark.start);
-    // With its neighbours drawn too, nothing moves after the jump.
-    for (const sheet of this.#sheets.slice(Math.max(0, index - 1), index + 2)) this.#draw(sheet);
-    this.root.querySelector(`${selectorOf(id)} .mark-wash`)?.scrollIntoView({ block: "center" });
+    if (mark) this.revealOffset(this.offsets.toPoints(mark).start);
   }
 
   /**
-   * What the reader has selected in this text, widened to whole words or characters.
-   * @param {"words" | "characters"} unit
-   * @returns {Extent | null}
+   * Scroll until an offset shows, clear of the page's scroll padding; or until it is the first to show.
+   * @param {number} offset
    */
-  selection(unit) {
-    const selected = this.#selectedUnits();
-    const extent = selected && snapped(this.offsets.text, selected, unit);
-    return extent && this.offsets.toPoints(extent);
+  revealOffset(offset, { atTop = false } = {}) {
+    const index = indexAt(this.#sheets, this.offsets.toUnits({ start: offset, end: offset }).start);
+    // With its neighbours drawn too, nothing moves after the jump.
+    for (const sheet of this.#sheets.slice(Math.max(0, index - 1), index + 2)) this.#draw(sheet);
+    const box = this.places.boxAt(offset);
+    const [top, bottom] = clearOfPadding();
+    if (atTop) scrollBy(0, box.top - top - box.height / 2);
+    else if (box.top < top || box.bottom + box.height > bottom) scrollBy(0, box.top - (top + bottom) / 2);
   }
 
-  /** The offset at which the reader clicked, if that selected nothing. */
-  caret() {
-    const selected = this.#selectedUnits();
-    return selected && selected.start === selected.end ? this.offsets.toPoints(selected).start : null;
-  }
-
-  /** @param {Extent} extent */
-  select(extent) {
-    const { start, end } = this.offsets.toUnits(extent);
-    getSelection()?.setBaseAndExtent(...placeOf(this.#lines, start), ...placeOf(this.#lines, end));
-  }
-
-  #selectedUnits() {
-    const selection = getSelection();
-    if (!selection?.rangeCount || !this.root.contains(selection.anchorNode)) return null;
-    const range = selection.getRangeAt(0);
-    return {
-      start: offsetOf(this.#lines, range.startContainer, range.startOffset),
-      end: offsetOf(this.#lines, range.endContainer, range.endOffset),
-    };
+  /** The first offset that shows. */
+  get firstShown() {
+    const [top] = clearOfPadding();
+    const below = (/** @type {number} */ index) => this.#sheets[index].element.getBoundingClientRect().bottom > top;
+    const sheet = this.#sheets[firstIndex(this.#sheets.length - 1, below)];
+    return this.places.firstBelow(this.offsets.toPoints(sheet), top);
   }
 
   #watchLayout() {
@@ -149,7 +132,7 @@ export class TextView {
 
     let width = this.root.clientWidth;
     new ResizeObserver(() => {
-      if (width === this.root.clientWidth) return;
+      if (width === this.root.clientWidth || !this.root.isConnected) return;
       width = this.root.clientWidth;
       for (const sheet of this.#sheets) sheet.stale = true;
       requestAnimationFrame(() => this.#drawNear());
@@ -157,9 +140,13 @@ export class TextView {
   }
 
   /** @param {Extent} units */
-  #invalidate({ start, end }) {
-    const last = indexAt(this.#sheets, end - 1);
-    for (let index = indexAt(this.#sheets, start); index <= last; index++) this.#sheets[index].stale = true;
+  #sheetsUnder({ start, end }) {
+    return this.#sheets.slice(indexAt(this.#sheets, start), indexAt(this.#sheets, end - 1) + 1);
+  }
+
+  /** @param {Extent} units */
+  #invalidate(units) {
+    for (const sheet of this.#sheetsUnder(units)) sheet.stale = true;
   }
 
   #drawNear() {
@@ -176,19 +163,32 @@ export class TextView {
     sheet.element.style.minHeight = `${sheet.element.offsetHeight}px`;
     paint(this.offsets.text, sheet, marks, this.#laneNames);
     sheet.element.style.minHeight = "";
-    this.#emphasise(sheet.layer);
+    this.#emphasise(sheet);
   }
 
-  /** @param {Element} within */
-  #emphasise(within) {
-    if (this.#picked === null) return;
-    for (const element of within.querySelectorAll(selectorOf(this.#picked))) element.classList.add("picked");
+  /** @param {Sheet} sheet */
+  #emphasise(sheet) {
+    const mark = this.#picked === null ? undefined : this.#marks.get(this.#picked);
+    if (!mark) return;
+    const points = this.offsets.toPoints(mark);
+    const edges = /** @type {const} */ ([["start", mark.start, points.start], ["end", mark.end - 1, points.end - 1]]);
+    const handles = edges
+      .filter(([, unit]) => this.#hasHandles && sheet.start <= unit && unit < sheet.end)
+      .map(([edge, , offset]) => {
+        const [box, corner] = [this.places.boxAt(offset), sheet.element.getBoundingClientRect()];
+        const x = (edge === "start") === this.places.runsRightToLeft(offset) ? box.right : box.left;
+        const handle = h("span", { className: `handle color-${mark.color}`, title: `Drag the ${edge}`, "data-edge": edge });
+        return placed(handle, { left: x - corner.left, top: box.top - corner.top });
+      });
+    sheet.layer.append(...handles);
+    for (const element of sheet.layer.querySelectorAll(`[data-mark="${CSS.escape(mark.id)}"]`)) element.classList.add("picked");
   }
 }
 
-/** @param {string} id */
-function selectorOf(id) {
-  return `[data-mark="${CSS.escape(id)}"]`;
+/** The top and bottom of the part of the window that no sticky bar covers. */
+function clearOfPadding() {
+  const { scrollPaddingTop, scrollPaddingBottom } = getComputedStyle(document.documentElement);
+  return [parseFloat(scrollPaddingTop) || 0, innerHeight - (parseFloat(scrollPaddingBottom) || 0)];
 }
 
 /**
@@ -198,26 +198,4 @@ function selectorOf(id) {
 function alike(a, b) {
   const fields = /** @type {const} */ (["start", "end", "label", "description", "color", "lane", "incomplete"]);
   return fields.every((field) => a[field] === b[field]);
-}
-
-/**
- * @param {Line[]} lines
- * @param {number} textLength
- * @returns {Sheet[]}
- */
-function buildSheets(lines, textLength) {
-  /** @type {Line[][]} */
-  const runs = [];
-  for (const line of lines) {
-    const run = runs.at(-1);
-    if (run && run.length < SHEET_LINES && line.start - run[0].start < SHEET_UNITS) run.push(line);
-    else runs.push([line]);
-  }
-  return runs.map((run, index) => {
-    const [start, end] = [run[0].start, runs[index + 1]?.[0].start ?? textLength];
-    const layer = h("div", { className: "marks" });
-    const element = h("div", { className: "sheet" }, ...run.map((line) => line.element), layer);
-    element.style.setProperty("--rows", String(Math.ceil(Math.max(run.length * 0.75, (end - start) / UNITS_A_ROW))));
-    return { start, end, lines: run, element, layer, stale: true, near: index === 0 };
-  });
 }

@@ -1,0 +1,40 @@
+"""Flags and skips, as parts of a batch. They are no part of the work that agreement is computed from."""
+
+from django.utils import timezone
+
+from annotation.editor.operations import MOST_FLAGS, FlagData, Skip
+from annotation.editor.rules import check_extent
+from annotation.models import Assignment, FlagKind, Status
+from common.errors import Refusal
+
+
+def put_flag(assignment: Assignment, flag: FlagData, text_length: int) -> None:
+    if flag.start is not None and flag.end is not None:
+        check_extent(flag.start, flag.end, text_length)
+    elif flag.start != flag.end:
+        raise Refusal("A flag needs both a start and an end, or neither.")
+    if assignment.flags.exclude(key=flag.id).count() >= MOST_FLAGS:
+        raise Refusal(f"One annotator can raise at most {MOST_FLAGS:,} flags in a document.")
+    assignment.flags.update_or_create(key=flag.id, defaults=flag.model_dump(exclude={"id"}))
+
+
+def delete_flag(assignment: Assignment, flag_id: str) -> None:
+    flag = assignment.flags.filter(key=flag_id)
+    if flag.filter(replies__isnull=False).exists():
+        raise Refusal("Someone has replied to this flag, so it stays. You can settle it on the Flags page.")
+    flag.delete()
+
+
+def skip(assignment: Assignment, operation: Skip) -> None:
+    """The reason becomes a flag, so that the lead finds it among the other doubts."""
+    if not (reason := operation.reason.strip()):
+        raise Refusal("Say why you are skipping this document.")
+    assignment.status, assignment.skip_reason = Status.SKIPPED, reason
+    assignment.flags.update_or_create(
+        key=operation.key, defaults={"kind": FlagKind.SKIPPED, "comment": reason}
+    )
+
+
+def take_back_skip(assignment: Assignment) -> None:
+    assignment.skip_reason = ""
+    assignment.flags.filter(kind=FlagKind.SKIPPED, resolved_at=None).update(resolved_at=timezone.now())

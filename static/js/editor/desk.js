@@ -1,0 +1,82 @@
+// The document on screen, and the others whose changes are still on their way to the server.
+
+import { Outbox, waitingAssignments } from "./outbox.js";
+import { Store } from "./store.js";
+
+/** @import {Assignment, Operation, State} from "./work.js" */
+/** @typedef {"page" | "history" | "state" | "changes" | "upcoming"} Route */
+
+/** @type {State} Stands in for an assignment of which only the outbox is at hand. */
+const UNSEEN = { revision: 0, status: "to_do", in_discussion: false, work: { spans: [], answers: {} }, flags: [] };
+
+/** Fires "open" for a new document, "work" when its work changes, and "saving" for any document's saving. */
+export class Desk extends EventTarget {
+  /** @type {Map<number, Store>} By assignment. */
+  stores = new Map();
+  #routes;
+
+  /** @param {{assignment: Assignment, owner: string, routes: Record<Route, string>}} setup */
+  constructor({ assignment, owner, routes }) {
+    super();
+    this.owner = owner;
+    this.#routes = routes;
+    this.assignment = assignment;
+    this.store = this.#storeFor(assignment.id, assignment.state);
+    for (const id of waitingAssignments(owner)) this.#storeFor(id, UNSEEN);
+  }
+
+  get work() {
+    return this.store.work;
+  }
+
+  get saved() {
+    return [...this.stores.values()].every((store) => store.saved);
+  }
+
+  /** @param {Assignment} assignment */
+  open(assignment) {
+    this.assignment = assignment;
+    this.store = this.#storeFor(assignment.id, assignment.state);
+    for (const type of ["open", "work", "saving"]) this.dispatchEvent(new Event(type));
+    this.store.send();
+  }
+
+  /** @param {Operation} operation */
+  perform(operation) {
+    this.store.perform(operation);
+  }
+
+  sendAll() {
+    for (const store of this.stores.values()) if (!store.saved) store.send();
+  }
+
+  /** @param {Route} route */
+  url(route, id = this.assignment.id) {
+    return this.#routes[route].replace("/0/", `/${id}/`);
+  }
+
+  /**
+   * Draw now, and again after each of these events.
+   * @param {("open" | "work" | "saving")[]} types
+   * @param {() => void} draw
+   */
+  shows(types, draw) {
+    for (const type of types) this.addEventListener(type, draw);
+    draw();
+  }
+
+  /**
+   * @param {number} id
+   * @param {State} state
+   */
+  #storeFor(id, state) {
+    const known = this.stores.get(id);
+    if (known) return known;
+    const urls = { state: this.url("state", id), changes: this.url("changes", id) };
+    const store = new Store({ state, urls, outbox: new Outbox(this.owner, id) });
+    store.addEventListener("work", () => store === this.store && this.dispatchEvent(new Event("work")));
+    store.addEventListener("saving", () => this.dispatchEvent(new Event("saving")));
+    this.stores.set(id, store);
+    return store;
+  }
+}

@@ -1,0 +1,29 @@
+// How flags look in the text.
+
+/** @import {Mark} from "../text/view.js" */
+/** @import {Flag} from "./work.js" */
+
+// No span's id can hold a colon.
+const PREFIX = "flag:";
+
+/** @param {Flag} flag */
+export function flagTitle({ kind }) {
+  return kind === "unsure" ? "Unsure" : "Not covered";
+}
+
+/**
+ * @param {Iterable<Flag>} flags
+ * @returns {Mark[]}
+ */
+export function flagMarks(flags) {
+  return [...flags].flatMap((flag) => {
+    const { id, start, end, comment } = flag;
+    const texts = { label: `⚑ ${flagTitle(flag)}`, description: `${flagTitle(flag)}: ${comment}` };
+    return start === null || end === null ? [] : [{ id: PREFIX + id, start, end, color: "grey", ...texts }];
+  });
+}
+
+/** @param {string} markId */
+export function flagIdOf(markId) {
+  return markId.startsWith(PREFIX) ? markId.slice(PREFIX.length) : null;
+}

@@ -1,0 +1,80 @@
+// The guideline beside the text: search, a category's entry, and what a new version changed.
+
+import { byId } from "../lib/dom.js";
+import { recall, remember } from "../lib/remembered.js";
+import { finder, matchesIn } from "./finder.js";
+
+/** @import {Keys} from "../lib/keys.js" */
+/** @import {Marking} from "./marking.js" */
+
+/** @param {string} categoryId */
+export function lookUp(categoryId) {
+  const entry = byId(`category-${categoryId}`);
+  document.querySelector(".looked-up")?.classList.remove("looked-up");
+  entry.classList.add("looked-up");
+  bringIntoView(entry.getBoundingClientRect());
+  byId("announcement").textContent = entry.innerText;
+}
+
+/** @param {DOMRect} box Only the pane scrolls, unless a narrow window has put it under the text. */
+function bringIntoView(box) {
+  const pane = byId("guideline-pane");
+  const head = /** @type {HTMLElement} */ (pane.firstElementChild);
+  if (getComputedStyle(pane).position !== "sticky") scrollBy(0, box.top - innerHeight / 3);
+  else if (box.top < head.getBoundingClientRect().bottom || box.bottom > innerHeight) {
+    pane.scrollBy(0, box.top - head.getBoundingClientRect().bottom - 24);
+  }
+}
+
+/** @param {string} query */
+function rangesOf(query) {
+  const walker = document.createTreeWalker(byId("guideline"), NodeFilter.SHOW_TEXT);
+  /** @type {{node: Node, start: number}[]} */
+  const nodes = [];
+  let text = "";
+  while (walker.nextNode()) {
+    nodes.push({ node: walker.currentNode, start: text.length });
+    text += walker.currentNode.nodeValue;
+  }
+  return matchesIn(text, query).map(({ start, end }) => {
+    const [first, last] = [start, end - 1].map((at) => nodes.findLast((each) => each.start <= at) ?? nodes[0]);
+    const range = new Range();
+    range.setStart(first.node, start - first.start);
+    range.setEnd(last.node, end - last.start);
+    return range;
+  });
+}
+
+/**
+ * @param {Marking} marking
+ * @param {Keys} keys
+ */
+export function showGuideline(marking, keys) {
+  const search = finder(byId("guideline-search"), {
+    find: (query) => ({ matches: rangesOf(query), first: 0 }),
+    rangeOf: (/** @type {Range} */ range) => range,
+    reveal: (range) => bringIntoView(range.getBoundingClientRect()),
+    onLeave: () => marking.root.focus({ preventScroll: true }),
+  });
+  keys.bind("mod+k", search.focus, { when: "always" });
+  for (const { id, key } of marking.categories.values()) if (key) keys.bind(`shift+${key}`, () => lookUp(id));
+  keys.bind("=", () => {
+    const id = marking.picked?.category ?? marking.active?.id;
+    if (id) lookUp(id);
+    else search.focus();
+  });
+}
+
+/**
+ * @param {string} owner
+ * @param {number | null} newVersion Its number, if the annotator has yet to work under this version.
+ */
+export function showVersionChanges(owner, newVersion) {
+  const dialog = document.getElementById("changes");
+  if (!(dialog instanceof HTMLDialogElement)) return;
+  const name = `read.${owner}.${newVersion}`;
+  byId("show-changes").onclick = () => dialog.showModal();
+  if (newVersion === null || recall(name)) return;
+  dialog.onclose = () => remember(name, "yes");
+  dialog.showModal();
+}

@@ -1,0 +1,37 @@
+// What the mouse does in the text: select, pick a span, drag its edge.
+
+import { dragHandles } from "../text/edges.js";
+import { stepped } from "../text/spans.js";
+
+/** @import {Marking} from "./marking.js" */
+
+/** @param {Marking} marking */
+export function followPointer(marking) {
+  marking.root.addEventListener("mousedown", (down) => {
+    if (down.button !== 0 || (down.target instanceof Element && down.target.closest(".mark, .handle"))) return;
+    const finish = (/** @type {MouseEvent} */ up) => {
+      marking.unit = up.altKey || down.altKey ? "characters" : marking.snap;
+      afterPointing(marking);
+    };
+    if (marking.categories.size) addEventListener("mouseup", finish, { once: true });
+    // A press inside the old selection should start a new one, not drag the words away.
+    if (down.detail === 1 && !down.shiftKey) getSelection()?.removeAllRanges();
+  });
+  const drop = (/** @type {MouseEvent} */ up) => {
+    const extent = marking.view.places.selection(up.altKey ? "characters" : marking.snap);
+    if (extent) marking.resize(extent);
+  };
+  dragHandles(marking.root, () => ({ places: marking.view.places, extent: marking.picked }), drop);
+}
+
+/** @param {Marking} marking */
+function afterPointing(marking) {
+  const { selected, active, view } = marking;
+  if (selected && active) return marking.categorise(active);
+  if (selected) view.places.select(selected, view.places.backwards);
+  const caret = view.places.caret();
+  // A click picks the innermost span there; each further click, the next one out.
+  const under = caret === null ? [] : marking.ordered.filter((span) => span.start <= caret && caret <= span.end).reverse();
+  const index = under.findIndex((span) => span === marking.picked);
+  marking.pick(under.length ? under[stepped(index, 1, under.length)].id : null);
+}

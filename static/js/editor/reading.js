@@ -1,0 +1,79 @@
+// Finding one's way in a long text: search, and the place where one stopped.
+
+import { byId } from "../lib/dom.js";
+import { recall, remember } from "../lib/remembered.js";
+import { finder, matchesIn } from "./finder.js";
+
+/** @import {Keys} from "../lib/keys.js" */
+/** @import {Extent} from "../text/offsets.js" */
+/** @import {Desk} from "./desk.js" */
+/** @import {Marking} from "./marking.js" */
+
+const SETTLED_MS = 250;
+
+/**
+ * @param {Desk} desk
+ * @param {Marking} marking
+ * @param {Keys} keys
+ */
+export function showSearch(desk, marking, keys) {
+  const box = byId("text-search");
+  const search = finder(box, {
+    find(query) {
+      const { offsets, firstShown } = marking.view;
+      const matches = matchesIn(offsets.text, query).map((match) => offsets.toPoints(match));
+      return { matches, first: Math.max(0, matches.findIndex((match) => match.start >= firstShown)) };
+    },
+    rangeOf: (/** @type {Extent} */ match) => marking.view.places.rangeOf(match),
+    reveal: (match) => marking.view.revealOffset(match.start),
+    onLeave(match) {
+      box.hidden = true;
+      marking.root.focus({ preventScroll: true });
+      marking.unit = marking.snap;
+      marking.pickAlone(null);
+      if (match) marking.view.places.select(match);
+    },
+  });
+  const open = () => {
+    box.hidden = false;
+    search.focus();
+  };
+  const close = () => {
+    if (!box.hidden) search.clear();
+    box.hidden = true;
+  };
+  byId("show-search").onclick = () => (box.hidden ? open() : close());
+  keys.bind("/", open);
+  desk.addEventListener("open", close);
+}
+
+/**
+ * Open each document where it was left in this browser; on another one, at the span that was marked last.
+ * @param {Desk} desk
+ * @param {Marking} marking
+ * @param {number} lastMarked For the document that the page came with.
+ */
+export function keepPlace(desk, marking, lastMarked) {
+  const name = () => `place.${desk.owner}.${desk.assignment.id}`;
+  const restore = (otherwise = 0) => {
+    const kept = recall(name());
+    scrollTo(0, 0);
+    if (kept !== null) marking.view.revealOffset(Number(kept), { atTop: true });
+    else if (otherwise) marking.view.revealOffset(otherwise);
+  };
+  const note = () => {
+    const offset = desk.work.finished ? 0 : marking.view.firstShown;
+    remember(name(), offset && scrollY ? String(offset) : null);
+  };
+  let timer = 0;
+  // The browser would restore pixels, which mean nothing while most of the text is not laid out.
+  history.scrollRestoration = "manual";
+  restore(lastMarked);
+  addEventListener("scroll", () => {
+    clearTimeout(timer);
+    timer = setTimeout(note, SETTLED_MS);
+  });
+  addEventListener("pagehide", note);
+  desk.addEventListener("work", () => desk.work.finished && note());
+  desk.addEventListener("open", () => restore());
+}

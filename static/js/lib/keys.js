@@ -1,0 +1,60 @@
+// A page's keyboard. A key is named as in `KeyboardEvent.key`, in lower case, after whichever apply of
+// "mod+" (Ctrl or Command), "alt+" and "shift+". A sign or digit is just itself, however it is typed.
+
+const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
+const CONTROLS = `${TYPING}, input, a, summary, button:not(.mark-label), aside`;
+
+/**
+ * @typedef {object} Options
+ * @property {"always" | "not typing" | "in text"} [when] "in text" leaves a focused control its own keys.
+ * @property {boolean} [repeats] Whether holding the key down does it again.
+ * @typedef {() => unknown} Action It returns false to leave the key to the browser.
+ */
+
+export class Keys {
+  /** @type {Map<string, Options & {action: Action}>} */
+  #bindings = new Map();
+
+  constructor() {
+    addEventListener("keydown", (event) => {
+      const binding = this.#bindings.get(nameOf(event));
+      if (!binding || event.isComposing || event.defaultPrevented || document.querySelector("dialog[open]")) return;
+      const { action, when = "not typing", repeats = false } = binding;
+      const owners = { always: ":not(*)", "not typing": TYPING, "in text": CONTROLS }[when];
+      if (event.target instanceof Element && event.target.matches(owners)) return;
+      if ((event.repeat && !repeats) || action() !== false) event.preventDefault();
+    });
+  }
+
+  /**
+   * @param {string} name
+   * @param {Action} action
+   * @param {Options} [options]
+   */
+  bind(name, action, options) {
+    this.#bindings.set(name, { ...options, action });
+  }
+
+  /**
+   * Give each action a free digit, or none of them if too few are left.
+   * @param {Action[]} actions
+   * @param {string[]} digits The digits to choose from, in order.
+   * @returns {(string | undefined)[]}
+   */
+  bindDigits(actions, digits = [..."1234567890"]) {
+    const free = [...new Set(digits)].filter((digit) => digit.length === 1 && !this.#bindings.has(digit));
+    if (free.length < actions.length) return [];
+    actions.forEach((action, index) => this.bind(free[index], action));
+    return free;
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function nameOf({ key = "", code, ctrlKey, metaKey, altKey, shiftKey }) {
+  // On a Greek, Cyrillic or Arabic layout, a key counts as the Latin letter in its place.
+  const latin = /^[^\p{Script=Latin}\P{L}]$/u.test(key) ? code.match(/^Key(.)$/)?.[1] : undefined;
+  const name = (latin ?? key).toLowerCase();
+  // Some layouts type signs with Ctrl and Alt together.
+  if (/^[^a-z]$/.test(name) && name !== " ") return (ctrlKey || metaKey) && !altKey ? `mod+${name}` : name;
+  return `${ctrlKey || metaKey ? "mod+" : ""}${altKey ? "alt+" : ""}${shiftKey ? "shift+" : ""}${name}`;
+}

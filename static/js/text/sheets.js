@@ -1,0 +1,33 @@
+// Lines are gathered in sheets. A sheet is laid out, and its marks are drawn, as one.
+
+import { h } from "../lib/dom.js";
+
+/** @import {Line} from "./lines.js" */
+/** @import {Extent} from "./offsets.js" */
+/** @typedef {Extent & {lines: Line[], element: HTMLElement, layer: HTMLElement, stale: boolean, near: boolean}} Sheet */
+
+const SHEET_LINES = 30;
+const SHEET_UNITS = 1500;
+const UNITS_A_ROW = 75;
+
+/**
+ * @param {Line[]} lines
+ * @param {number} textLength
+ * @returns {Sheet[]}
+ */
+export function buildSheets(lines, textLength) {
+  /** @type {Line[][]} */
+  const runs = [];
+  for (const line of lines) {
+    const run = runs.at(-1);
+    if (run && run.length < SHEET_LINES && line.start - run[0].start < SHEET_UNITS) run.push(line);
+    else runs.push([line]);
+  }
+  return runs.map((run, index) => {
+    const [start, end] = [run[0].start, runs[index + 1]?.[0].start ?? textLength];
+    const layer = h("div", { className: "marks" });
+    const element = h("div", { className: "sheet" }, ...run.map((line) => line.element), layer);
+    element.style.setProperty("--rows", String(Math.ceil(Math.max(run.length * 0.75, (end - start) / UNITS_A_ROW))));
+    return { start, end, lines: run, element, layer, stale: true, near: index === 0 };
+  });
+}

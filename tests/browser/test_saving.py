@@ -1,0 +1,145 @@
+import pytest
+from playwright.sync_api import expect
+
+from annotation.models import Assignment
+from tests.browser.editor_page import TEXT, EditorPage, sign_in
+from tests.editor.rounds import SCHEME, start_discussion
+
+CHANGES = "**/changes/"
+
+
+@pytest.mark.parametrize("arrives", [False, True], ids=["request lost", "answer lost"])
+def test_unconfirmed_changes_survive_a_reload_and_arrive_once(open_editor, page, arrives):
+    def lose(route):
+        if arrives:
+            route.fetch()
+        route.abort()
+
+    editor = open_editor(TEXT)
+    page.route(CHANGES, lose)
+    editor.mark("Tom", key="l")
+    page.keyboard.press("p")
+    expect(editor.save_state).to_have_text("2 changes not saved")
+    page.reload()
+    editor.mark("New York", key="l")
+    expect(editor.labels).to_have_text(["Person", "Place"])
+    expect(page.get_by_text("kept in this browser")).to_be_visible()
+    page.unroute_all(behavior="wait")
+    assert editor.marked() == [("Tom", "person"), ("New York", "place")]
+    assert editor.stored().changes.count() == 3
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_changes_wait_for_a_new_sign_in(open_editor, page, client, live_server):
+    editor = open_editor(TEXT)
+    client.logout()
+    editor.mark("Tom", key="p")
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    sign_in(page.context, client, editor.assignment.annotator.user, live_server.url)
+    assert editor.marked() == [("Tom", "person")]
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"), [("Add my changes to it", ["Ada", "Tom"]), ("Discard my changes", ["Ada"])]
+)
+def test_two_tabs_ask_before_one_builds_on_the_other(open_editor, choice, expected):
+    first = open_editor(TEXT)
+    second = first.in_another_tab()
+    first.mark("Ada", key="p")
+    first.wait_until_saved()
+    second.mark("Tom", key="p")
+    expect(second.save_state).to_have_text("1 change not saved")
+    assert first.marked() == [("Ada", "person")]
+    second.press(choice)
+    assert [words for words, _ in second.marked()] == expected
+    expect(second.labels).to_have_count(len(expected))
+
+
+def test_reopening_until_the_discussion_and_editing_after(open_editor, page):
+    editor = open_editor(TEXT)
+    url = page.url
+    editor.answer("warm")
+    editor.submit()
+    page.goto(url)
+    editor.mark("Tom", key="p")
+    expect(page.get_by_text("Reopen this document to change it.")).to_be_visible()
+    editor.press("Reopen")
+    editor.mark("Ada", key="p")
+    editor.submit()
+
+    page.goto(url)
+    start_discussion(editor.assignment)
+    editor.press("Reopen")
+    expect(page.get_by_text("One change was not accepted")).to_be_visible()
+    expect(page.get_by_text("do not alter agreement")).to_be_visible()
+    editor.mark("Tom", key="p")
+    assert editor.marked() == [("Ada", "person"), ("Tom", "person")]
+    assert len(editor.stored().submission["spans"]) == 1
+
+
+def test_an_error_of_the_server_keeps_the_edit(open_editor, page):
+    editor = open_editor(TEXT)
+    page.route(CHANGES, lambda route: route.fulfill(status=502, body="<h1>Bad Gateway</h1>"))
+    editor.mark("Tom", key="p")
+    expect(page.get_by_text("unexpected answer (502)")).to_be_visible()
+    page.unroute_all(behavior="wait")
+    assert editor.marked() == [("Tom", "person")]
+
+
+def test_answers_to_several_documents_outlive_the_tab_that_they_were_given_in(open_editor, page):
+    with page.expect_response("**/upcoming/"):
+        editor = open_editor("One", "Two", "Three", "Four", scheme={"questions": SCHEME["questions"]})
+    page.route(CHANGES, lambda route: route.abort())
+    editor.keys("1", "2", "1")
+    expect(editor.save_state).to_have_text("6 changes not saved")
+    later = page.context.new_page()
+    url = page.url
+    page.close()
+    later.goto(url)
+    expect(later.locator("#save-state")).to_have_text("Saved")
+    answers = [a.submission and a.submission["answers"]["tone"] for a in Assignment.objects.order_by("pk")]
+    assert answers == ["warm", "cold", "warm", None]
+
+
+def test_a_conflict_on_a_document_that_was_left_is_pointed_out(open_editor, page):
+    first = open_editor("One", "Two", scheme={"questions": SCHEME["questions"]})
+    second = first.in_another_tab()
+    second.page.wait_for_load_state("networkidle")
+    first.answer("warm")
+    first.wait_until_saved()
+    second.keys("2")
+    second.page.on("dialog", lambda dialog: dialog.accept())
+    second.page.get_by_role("link", name="Open that document").click()
+    second.press("Add my changes to it")
+    assert second.stored().work["answers"] == {"tone": "cold"}
+
+
+def test_killing_the_server_in_mid_annotation_loses_nothing(site, page):
+    server = site.serve()
+    path, session = site.evaluate(
+        "from django.test import Client\nfrom tests.editor.rounds import assign\n"
+        f"[a] = assign({TEXT!r})\nclient = Client()\nclient.force_login(a.annotator.user)\n"
+        "result = [a.get_absolute_url(), client.cookies['sessionid'].value]"
+    )
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": site.url}])
+    page.goto(site.url + path)
+    editor = EditorPage(page)
+    editor.mark("Ada", key="p")
+    editor.wait_until_saved()
+    server.kill()
+    editor.mark("Tom", key="l")
+    page.keyboard.press("p")
+    editor.answer("warm")
+    page.keyboard.press("Control+Enter")
+    expect(editor.save_state).to_have_text("4 changes not saved")
+    server.start()
+    expect(page.get_by_text("no documents left")).to_be_visible(timeout=20_000)
+    spans, changes = site.evaluate(
+        "result = [Assignment.objects.get().submission['spans'],"
+        "[change.operation['type'] for change in Change.objects.order_by('revision')]]"
+    )
+    assert [(TEXT[s["start"] : s["end"]], s["category"]) for s in spans] == [
+        ("Ada", "person"),
+        ("Tom", "person"),
+    ]
+    assert changes == ["put_span"] * 3 + ["answer", "submit"]
