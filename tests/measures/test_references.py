@@ -1,8 +1,12 @@
 """Published values, and those of pygamma-agreement 0.5.9."""
 
+from functools import partial
+
 import pytest
 
 from agreement.measures import Settings, best_alignment, gamma, measure
+from agreement.measures.solver import solve
+from agreement.measures.solver.problems import Budget
 
 from .corpora import read_continuum, read_corpus, read_gamma_cases
 
@@ -53,9 +57,10 @@ def test_ten_annotators_are_aligned_exactly(shared):
         assert best_alignment([submission.spans for submission in document.submissions[:10]])["exact"]
 
 
-def test_28_annotators_end_with_bounds(shared):
+def test_28_annotators_end_with_bounds_if_the_budget_runs_out(shared, monkeypatch):
     documents = read_corpus(shared / "data/d2t-eval-iaa.jsonl")
     densest = max(documents, key=lambda document: sum(len(s.spans) for s in document.submissions))
+    monkeypatch.setattr(solve, "solve", partial(solve.solve, budget=Budget(crowd_annotators=0)))
     found = gamma([densest], Settings(samples=2))
     assert not found["exact"]
     for term in "observed", "expected":

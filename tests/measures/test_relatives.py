@@ -152,8 +152,17 @@ def test_in_a_crowd_the_annotator_is_struck_from_the_alignment():
         cost = sum(unitary_disorder(own, settings) for own in units if any(own))
         own, alone = entry["without"]["gamma"], gamma(restricted(crowd, entry["name"].__ne__), settings)
         assert own["observed"] == pytest.approx(cost * 8 / sum(len(annotators[who]) for who in others))
-        assert own["value"] == pytest.approx(alone["value"], abs=0.1)
+        assert own["observed"] >= alone["observed"] - 1e-6
         assert not own["exact"]
+
+
+def test_striking_out_comes_near_aligning_anew_in_a_real_crowd(shared):
+    texts = read_corpus(shared / "data/d2t-eval-iaa.jsonl")
+    crowd = [replace(d, submissions=d.submissions[:9]) for d in texts]
+    entries = measure(crowd, settings=FEW, only=["annotators"])["annotators"]
+    busiest = max(entries, key=lambda entry: entry["spans"])
+    alone = gamma(restricted(crowd, busiest["name"].__ne__), FEW)
+    assert busiest["without"]["gamma"]["value"] == pytest.approx(alone["value"], abs=0.05)
 
 
 def test_span_f1_matches_an_optimal_assignment():
