@@ -30,10 +30,7 @@ def pack(documents: Iterable[Sequence[Sequence[Span]]], settings: Settings) -> P
     every = (span for document in documents for spans in document for span in spans)
     kinds = sorted({_kind(span) if settings.attributes else (span[2], ()) for span in every})
     numbers: dict[Kind, int] = {}
-    if settings.attributes:
-        table = _attribute_table(kinds, settings)
-    else:
-        table = _distance_table(settings, numbers)
+    table = _attribute_table(kinds, settings) if settings.attributes else _distance_table(settings, numbers)
     for kind in kinds:  # in an order that is the same in any batch
         numbers.setdefault(kind, len(numbers))
     rows: list[tuple[float, float, int, int]] = []
