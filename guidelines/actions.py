@@ -7,6 +7,7 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from common.errors import Conflict, Refusal
+from guidelines.lineage import check_replacements
 from guidelines.models import GuidelineVersion
 from guidelines.queries import latest_version
 from guidelines.scheme import Scheme
@@ -42,19 +43,70 @@ def current_draft(project: Project) -> GuidelineVersion:
         project=project,
         number=latest.number + 1,
         instructions=latest.instructions,
-        scheme_data=latest.scheme.model_dump(),
+        scheme_data=latest.scheme.carried_forward().model_dump(),
+        ticked=latest.ticked,
     )
 
 
 @transaction.atomic
 def save_draft(
-    project: Project, *, instructions: str, scheme: Scheme, change_note: str = "", base: str | None = None
+    project: Project,
+    *,
+    instructions: str,
+    scheme: Scheme,
+    change_note: str = "",
+    ticked: list[str] | None = None,
+    base: str | None = None,
 ) -> GuidelineVersion:
     """`base` is the `stamp` of the draft that the editing started from; None overwrites."""
     draft = _locked_draft(project, base)
     draft.instructions, draft.scheme_data, draft.change_note = instructions, scheme.model_dump(), change_note
+    if ticked is not None:
+        draft.ticked = ticked
+    return _store(draft)
+
+
+@transaction.atomic
+def add_example(
+    project: Project,
+    *,
+    example: str,
+    category: str | None = None,
+    question: str | None = None,
+    negative: bool = False,
+) -> GuidelineVersion:
+    """Add an example to the draft's category or question with that id, unless it is there already.
+
+    In the example, the span stands between ⟦ and ⟧.
+    """
+    if (category is None) == (question is None) or (negative and category is None):
+        raise Refusal(
+            "An example is for one category or one question, and only a category has negative ones."
+        )
+    # The editor lists examples one a line.
+    example = " ".join(example.split())
+    if not example:
+        raise Refusal("The example is empty. Give it some text.")
+    draft = _locked_draft(project, None)
+    data = draft.scheme.model_dump()
+    noun, parts = ("category", data["categories"]) if question is None else ("question", data["questions"])
+    part = next((part for part in parts if part["id"] == (category or question)), None)
+    if part is None:
+        raise Refusal(
+            f"The draft no longer has this {noun}. Open the draft and add the example where it now belongs."
+        )
+    examples = part["counterexamples" if negative else "examples"]
+    if example in examples:
+        return draft
+    examples.append(example)
+    draft.scheme_data = parse_scheme(data).model_dump()
+    return _store(draft)
+
+
+def _store(draft: GuidelineVersion) -> GuidelineVersion:
     draft.revision += 1
     draft.save()
+    vars(draft).pop("scheme", None)  # cached from the data that was just replaced
     return draft
 
 
@@ -70,6 +122,8 @@ def publish_draft(project: Project, publisher: Member | None, *, base: str | Non
             raise Refusal(
                 f"The question “{question.name}” has only one label. Put each on a line of its own."
             )
+    latest = latest_version(project)
+    check_replacements(latest.scheme if latest else Scheme(), draft.scheme)
     draft.published_at, draft.published_by = timezone.now(), publisher
     draft.save()
     return draft
@@ -100,7 +154,8 @@ def publish_past_draft(project: Project, scheme: Scheme, change_note: str) -> Gu
         project=project,
         number=latest.number + 1 if latest else 1,
         instructions=latest.instructions if latest else "",
-        scheme_data=scheme.model_dump(),
+        scheme_data=scheme.carried_forward().model_dump(),
+        ticked=latest.ticked if latest else [],
         change_note=change_note,
         published_at=timezone.now(),
     )

@@ -17,6 +17,7 @@ class GuidelineVersion(models.Model):
     instructions = models.TextField(blank=True)
     scheme_data = models.JSONField(default=dict)
     change_note = models.TextField(blank=True)
+    ticked = models.JSONField(default=list, help_text="The points of the checklist that a lead has ticked.")
     revision = models.PositiveIntegerField(default=0, help_text="Counts saves, to catch two leads editing.")
     published_at = models.DateTimeField(null=True)
     published_by = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
@@ -49,3 +50,27 @@ class GuidelineVersion(models.Model):
     def stamp(self) -> str:
         """Differs after every save and every publication."""
         return f"{self.number}.{self.revision}"
+
+
+class Rating(models.Model):
+    """One member's judgement of a published version, each criterion from 1 (poor) to 5 (very good)."""
+
+    version = models.ForeignKey(GuidelineVersion, models.CASCADE, related_name="ratings")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    coverage = models.PositiveSmallIntegerField()
+    applicability = models.PositiveSmallIntegerField()
+    usefulness = models.PositiveSmallIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["version", "member"], name="one_rating_a_member"),
+            models.CheckConstraint(
+                condition=models.Q(
+                    coverage__range=(1, 5), applicability__range=(1, 5), usefulness__range=(1, 5)
+                ),
+                name="rating_on_the_scale",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.member}'s rating of {self.version}"

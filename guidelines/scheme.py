@@ -1,7 +1,7 @@
 """What a guideline version lets annotators say: categories, their attributes, questions and distances."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
@@ -13,6 +13,7 @@ COLORS: tuple[Color, ...] = get_args(Color)
 MOST_CATEGORIES = 500
 MOST_QUESTIONS = 50
 MOST_LABELS = 500
+MOST_LEVELS = 6
 
 # PostgreSQL cannot store NUL.
 Name = Annotated[str, StringConstraints(min_length=1, max_length=150, pattern=r"^[^\x00]*$")]
@@ -42,15 +43,23 @@ class Attribute(Part):
 
 
 class Category(Part):
-    """`id` is the category's identity in every version; all else may change."""
+    """`id` is the category's identity in every version; all else may change.
+
+    `replaces` names the categories of the previous version whose spans this one takes over, besides its own.
+    """
 
     id: Id
     name: Name
+    parent: Id | None = None
+    replaces: list[Id] = Field(default=[], max_length=MOST_CATEGORIES)
     definition: Prose = ""
+    boundaries: Prose = ""
     key: Key = ""
     color: Color = "blue"
     examples: list[Prose] = []
     counterexamples: list[Prose] = []
+    markers: list[Prose] = []
+    tests: list[Prose] = []
     attributes: list[Attribute] = Field(default=[], max_length=50)
 
     @model_validator(mode="after")
@@ -67,6 +76,7 @@ class Question(Part):
     prompt: Prose = ""
     labels: list[Name] = Field(max_length=MOST_LABELS)
     ordered: bool = False
+    examples: list[Prose] = []
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -102,13 +112,48 @@ class Scheme(Part):
             if distance.first == distance.second or not {distance.first, distance.second} <= ids:
                 raise ValueError("a distance must be between two different categories of this version")
         _refuse_repeats(("/".join(sorted([d.first, d.second])) for d in self.distances), "distances are for")
+        _check_levels(self.categories)
         return self
+
+    def outline(self) -> list[tuple[Category, list[Category]]]:
+        """Each category with its ancestors from the top down, and followed by its descendants."""
+        children: dict[str | None, list[Category]] = {}
+        for category in self.categories:
+            children.setdefault(category.parent, []).append(category)
+
+        def below(ancestors: list[Category]) -> Iterator[tuple[Category, list[Category]]]:
+            for child in children.get(ancestors[-1].id if ancestors else None, []):
+                yield child, ancestors
+                yield from below([*ancestors, child])
+
+        return list(below([]))
+
+    def carried_forward(self) -> Self:
+        """A copy to start the next version from: what was merged or split in this one is past."""
+        scheme = self.model_copy(deep=True)
+        for category in scheme.categories:
+            category.replaces = []
+        return scheme
 
     def category_names(self) -> dict[str, str]:
         return {category.id: category.name for category in self.categories}
 
     def question_names(self) -> dict[str, str]:
         return {question.id: question.name for question in self.questions}
+
+
+def _check_levels(categories: list[Category]) -> None:
+    by_id = {category.id: category for category in categories}
+    for category in categories:
+        line = [category.id]
+        while (parent := by_id[line[-1]].parent) is not None:
+            if parent not in by_id:
+                raise ValueError(f"the parent of “{by_id[line[-1]].name}” is not a category of this version")
+            if parent in line:
+                raise ValueError(f"“{by_id[parent].name}” would stand under itself; give it another parent")
+            line.append(parent)
+        if len(line) > MOST_LEVELS:
+            raise ValueError(f"“{category.name}” is more than {MOST_LEVELS} levels deep; move it up")
 
 
 def _refuse_repeats(values: Iterable[str], what: str) -> None:
