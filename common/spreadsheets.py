@@ -1,0 +1,24 @@
+"""Tables for people who open them in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+
+CSV_TYPE = "text/csv; charset=utf-8"
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """CSV in which numbers stay numbers, None is empty, and text that looks like a formula stays text."""
+    yield "\ufeff"  # Without it, Excel does not read UTF-8.
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_inert, row))
+        yield line.getvalue()
+
+
+def _inert(cell: object) -> object:
+    if cell is None or isinstance(cell, int | float):
+        return cell
+    text = str(cell)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
