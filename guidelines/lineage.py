@@ -43,6 +43,6 @@ def check_replacements(previous: Scheme, scheme: Scheme) -> None:
     for category in scheme.categories:
         if category.id in category.replaces or not known >= set(category.replaces):
             raise Refusal(
-                f"“{category.name}” can only take over the spans of another category of the previous version. "
+                f"“{category.name}” can only take the spans of another category of the previous version. "
                 "Undo its merge or split, and make it again."
             )
