@@ -1,0 +1,55 @@
+"""Who may read and discuss a round's cases, and how a form names one."""
+
+from typing import Any, NamedTuple
+
+from django.core import signing
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404
+
+from agreement.models import Case
+from annotation.access import access_round, blind_documents
+from annotation.models import Round
+from common.errors import Refusal
+from curation.models import Thread
+from projects.access import Visitor
+from projects.models import Member
+
+
+class Seen(NamedTuple):
+    """A case as a page showed it. A form carries this, since a new report may replace the case meanwhile."""
+
+    document_id: int
+    question: str
+    votes: list[list[Any]]
+    case_id: int | None = None
+
+
+def access_cases(user: Visitor, round_id: int, *, lead: bool = False) -> tuple[Round, Member]:
+    round_, member = access_round(user, round_id, lead=lead)
+    if not member.is_lead and not round_.in_discussion:
+        raise PermissionDenied("The disagreements are hidden until a lead opens this round for discussion.")
+    return round_, member
+
+
+def visible_threads(member: Member) -> QuerySet[Thread]:
+    threads = Thread.objects.filter(round__project=member.project_id)
+    if not member.is_lead:
+        threads = threads.exclude(round__discussion_opened_at=None)
+    return threads.exclude(document__in=blind_documents(member))
+
+
+def token_for(round_: Round, case: Case) -> str:
+    seen = Seen(case.document_id, case.question, case.votes, case.pk)
+    return signing.dumps(seen, salt=f"case {round_.pk}", compress=True)
+
+
+def access_seen(round_: Round, member: Member, token: str) -> Seen:
+    try:
+        seen = Seen(*signing.loads(token, salt=f"case {round_.pk}"))
+    except signing.BadSignature:
+        raise Refusal("That is no case of this round. Go back, copy what you wrote, and reload.") from None
+    is_in_round = round_.assignments.filter(document=seen.document_id).exists()
+    if not is_in_round or blind_documents(member).filter(document=seen.document_id).exists():
+        raise Http404("That document has left the round, or you have yet to finish it.")
+    return seen

@@ -1,0 +1,135 @@
+"""From a decision or a flag to an example in the next draft."""
+
+import re
+from collections import Counter
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.actions.flags import resolve
+from annotation.models import Flag
+from common.errors import Conflict, Refusal
+from common.text import quoted_list
+from curation.cases.access import Seen
+from curation.cases.discussion import settle, threads_about
+from curation.models import Decision
+from guidelines.actions import add_example, current_draft
+from guidelines.lineage import category_map
+from guidelines.models import GuidelineVersion
+from guidelines.scheme import Scheme
+from projects.actions.projects import lock_project
+
+CONTEXT = 200
+LONGEST_QUOTE = 600
+# A full stop after one or two letters is more often an initial or a title than a sentence's end.
+SENTENCE_END = re.compile(r"""(?:(?<!\b\w)(?<!\b[A-Z]\w)\.|[!?…؟।])["'”’»)]*\s|[。！？]|\n\s*\n""")
+_PLAIN_BRACKETS = str.maketrans("⟦⟧", "[]")
+
+
+def in_its_sentence(text: str, start: int, end: int) -> str:
+    """The passage between ⟦ and ⟧, with the rest of the sentences that it touches."""
+    first, last = max(0, start - CONTEXT), min(len(text), end + CONTEXT)
+    if earlier := [found.end() for found in SENTENCE_END.finditer(text, first, start)]:
+        before = text[earlier[-1] : start]
+    else:
+        before = "… " + text[first:start].split(" ", 1)[-1] if first else text[:start]
+    # From the passage's last characters, which may end the sentence themselves.
+    ends = (found.end() for found in SENTENCE_END.finditer(text, max(start, end - 3), last))
+    if stop := next((place for place in ends if place >= end), None):
+        after = text[end:stop]
+    else:
+        after = text[end:last].rsplit(" ", 1)[0] + " …" if last < len(text) else text[end:]
+    before, passage, after = (part.translate(_PLAIN_BRACKETS) for part in (before, text[start:end], after))
+    return " ".join(f"{before}⟦{_shortened(passage)}⟧{after}".split())
+
+
+def _shortened(passage: str) -> str:
+    if len(passage) <= LONGEST_QUOTE:
+        return passage
+    half = LONGEST_QUOTE // 2
+    return f"{passage[:half].rsplit(' ', 1)[0]} […] {passage[-half:].split(' ', 1)[-1]}"
+
+
+def _labelled(text: str, label: str) -> str:
+    return f"{_shortened(text.strip()).translate(_PLAIN_BRACKETS)} → {label}"
+
+
+@transaction.atomic
+def example_from_decision(decision: Decision) -> GuidelineVersion:
+    """Add what the decision teaches to the draft, and settle the case's thread."""
+    round_ = decision.round
+    lock_project(round_.project_id)
+    if not Decision.objects.filter(pk=decision.pk).update(made_example_at=timezone.now()):
+        raise Conflict("That decision has just been changed. Look at the case again.")
+    draft = current_draft(round_.project)
+    if decision.question:
+        _check_label(draft.scheme, decision.question, decision.label)
+        example = _labelled(decision.document.text, decision.label)
+        draft = add_example(round_.project, example=example, question=decision.question)
+    else:
+        for category, example, negative in _lessons(decision, draft):
+            draft = add_example(round_.project, example=example, category=category, negative=negative)
+    settle(threads_about(round_, Seen(decision.document_id, decision.question, decision.votes)))
+    return draft
+
+
+def _check_label(scheme: Scheme, question_id: str, label: str) -> None:
+    if not label:
+        raise Refusal("This document was given no label, so it is an example of none.")
+    if not any(question.id == question_id and label in question.labels for question in scheme.questions):
+        raise Refusal(f"The draft no longer has the label “{label}”. Add the example there by hand.")
+
+
+def _lessons(decision: Decision, draft: GuidelineVersion) -> list[tuple[str, str, bool]]:
+    """(category of the draft, example, whether it is a negative one)"""
+    text, version, span = decision.document.text, decision.round.version, decision.span
+    heirs = category_map(version, draft)
+    lessons: dict[str, tuple[str, bool]] = {}
+    if span:
+        example = in_its_sentence(text, span["start"], span["end"])
+        winners = heirs.get(span["category"], [])
+        if len(winners) != 1:
+            name, now = version.scheme.category_names()[span["category"]], draft.scheme.category_names()
+            fate = f"split into {quoted_list(now[id_] for id_ in winners)}" if winners else "retired"
+            raise Refusal(f"“{name}” has been {fate}. Paste this into the draft where it belongs:", [example])
+        lessons[winners[0]] = example, False
+    for (start, end, category), _ in Counter(tuple(vote[1:]) for vote in decision.votes).most_common():
+        for heir in heirs.get(category, []):
+            lessons.setdefault(heir, (example if span else in_its_sentence(text, start, end), True))
+    if not lessons:
+        raise Refusal("The draft has none of the categories of this case, so it needs no example of it.")
+    return [(category, *lesson) for category, lesson in lessons.items()]
+
+
+def targets(scheme: Scheme) -> dict[str, list[tuple[str, str]]]:
+    """What a flag can be an example of, as (value, name) pairs."""
+    return {
+        "categories": [(category.id, category.name) for category in scheme.categories],
+        "labels": [
+            (f"{question.id}:{label}", f"{question.name}: {label}")
+            for question in scheme.questions
+            for label in question.labels
+        ],
+    }
+
+
+@transaction.atomic
+def example_from_flag(flag: Flag, target: str, *, negative: bool = False) -> GuidelineVersion:
+    """`target` is one of the draft's `targets`. The flag is settled."""
+    project, text = flag.assignment.round.project, flag.assignment.document.text
+    lock_project(project.pk)
+    question, is_label, label = target.partition(":")
+    if not target:
+        raise Refusal("Choose what this is an example of.")
+    if is_label:
+        if negative:
+            raise Refusal("A label has no counterexamples. Make it an example of the label that fits.")
+        _check_label(current_draft(project).scheme, question, label)
+        draft = add_example(project, example=_labelled(text, label), question=question)
+    elif flag.start is None or flag.end is None:
+        raise Refusal("This flag is about the whole document, and a category's example needs a passage.")
+    else:
+        example = in_its_sentence(text, flag.start, flag.end)
+        draft = add_example(project, example=example, category=target, negative=negative)
+    resolve(flag)
+    return draft

@@ -1,0 +1,149 @@
+"""The query parameters of the browser. Reports link to it with them, so their names are an interface."""
+
+from typing import Any, cast
+
+from django import forms
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import GreaterThan
+from django.http import QueryDict
+
+from agreement.computing.cases import as_set
+from agreement.models import Case
+from annotation.models import Round
+from common.text import is_storable, quoted_list
+from curation.cases.matching import has_one_of
+from curation.models import Cause
+
+MOST_VALUES = 50
+DISAGREES = Q(is_missed=True) | Q(differs_in_boundary=True) | Q(differs_in_category=True)
+KINDS = {
+    "": ("Any disagreement", DISAGREES),
+    "missed": ("Missed by some", Q(is_missed=True)),
+    "boundary": ("Boundaries differ", Q(differs_in_boundary=True)),
+    "category": ("Categories differ", Q(differs_in_category=True)),
+    "agreed": ("All agree", ~DISAGREES),
+    "all": ("Everything", Q()),
+}
+LABEL_KINDS = {
+    "": "Any disagreement",
+    "category": "Labels differ",
+    "agreed": "All agree",
+    "all": "Everything",
+}
+
+
+class Repeated(forms.Field):
+    """A parameter that may come several times. Its values stay as given: a space can be the difference."""
+
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[str]:
+        values = list(dict.fromkeys(filter(None, value or [])))
+        if len(values) > MOST_VALUES or not all(map(is_storable, values)):
+            raise forms.ValidationError(f"Give up to {MOST_VALUES} values of plain text.")
+        return values
+
+
+class CaseFilterForm(forms.Form):
+    question = forms.ChoiceField(
+        required=False, error_messages={"invalid_choice": "This round has no question “%(value)s”."}
+    )
+    kind = forms.ChoiceField(label="Show", required=False)
+    category = Repeated(required=False)
+    annotator = Repeated(required=False)
+    dissenter = forms.CharField(
+        label="Outside the majority",
+        required=False,
+        widget=forms.TextInput({"list": "annotator-names", "placeholder": "Anyone"}),
+    )
+    leading = Repeated(required=False)
+    trailing = Repeated(required=False)
+    document = forms.CharField(required=False, strip=False)
+    cause = forms.ChoiceField(required=False, choices=[("", "Any"), *Cause.choices, ("none", "None given")])
+    decided = forms.ChoiceField(required=False, choices=[("", "Either"), ("no", "Not yet"), ("yes", "Yes")])
+    order = forms.ChoiceField(required=False, choices=[("", "Worst first"), ("text", "As in the text")])
+    names = forms.ChoiceField(required=False, choices=[("", "Shown"), ("hidden", "Hidden")])
+
+    def __init__(self, round_: Round, members: dict[int, str], data: QueryDict) -> None:
+        super().__init__(data)
+        self.round = round_
+        self.member_ids = {name: pk for pk, name in members.items()}
+        scheme = round_.version.scheme
+        asked = data.get("question") or ("" if scheme.categories else scheme.questions[0].id)
+        self.asked = next((question for question in scheme.questions if question.id == asked), None)
+        if self.asked:
+            self.categories = {str(index): label for index, label in enumerate(self.asked.labels)}
+            kinds = LABEL_KINDS
+        else:
+            self.categories = scheme.category_names()
+            kinds = {kind: title for kind, (title, _) in KINDS.items()}
+        cast(forms.ChoiceField, self.fields["kind"]).choices = list(kinds.items())
+        cast(forms.ChoiceField, self.fields["question"]).choices = list(scheme.question_names().items())
+
+    def clean_category(self) -> list[str]:
+        if unknown := [value for value in self.cleaned_data["category"] if value not in self.categories]:
+            what = "label" if self.asked else "category"
+            raise forms.ValidationError(f"This round has no {what} {quoted_list(unknown)}.")
+        return self.cleaned_data["category"]
+
+    def clean_annotator(self) -> list[int]:
+        return [self._member_id(name) for name in self.cleaned_data["annotator"]]
+
+    def clean_dissenter(self) -> list[int]:
+        return [self._member_id(name)] if (name := self.cleaned_data["dissenter"]) else []
+
+    def clean_document(self) -> int | None:
+        if not (name := self.cleaned_data["document"]):
+            return None
+        found = self.round.project.documents.filter(name__in=[name, name.strip()])
+        ids = dict(found.values_list("name", "pk"))
+        if not ids:
+            raise forms.ValidationError(f"No document is called “{name}”. Give its whole name.")
+        return ids.get(name) or ids[name.strip()]
+
+    def _member_id(self, name: str) -> int:
+        if pk := self.member_ids.get(name) or self.member_ids.get(name.strip()):
+            return pk
+        raise forms.ValidationError(f"Nobody in this project is called “{name}”.")
+
+    def filtered(self, cases: QuerySet[Case]) -> QuerySet[Case]:
+        """Nothing, if a filter cannot be applied: a longer list would pass for the one that was asked for."""
+        if not self.is_valid():
+            return cases.none().order_by("id")
+        given = self.cleaned_data
+        cases = cases.filter(KINDS[given["kind"]][1], question=self.asked.id if self.asked else "")
+        sets = {"category": "categories", "annotator": "annotators", "dissenter": "dissenters"}
+        for parameter, column in sets.items():
+            # Not `contains`, which ignores letter case on SQLite.
+            for value in given[parameter]:
+                cases = cases.filter(GreaterThan(StrIndex(column, Value(as_set([value]))), 0))
+        for edge in ("leading", "trailing"):
+            if given[edge]:
+                cases = cases.filter(**{f"{edge}__in": given[edge]})
+        if given["document"]:
+            cases = cases.filter(document=given["document"])
+        if given["cause"] == "none":
+            cases = cases.filter(~has_one_of(self.round.threads.exclude(cause="")))
+        elif given["cause"]:
+            cases = cases.filter(has_one_of(self.round.threads.filter(cause=given["cause"])))
+        if given["decided"]:
+            is_decided = has_one_of(self.round.decisions.all())
+            cases = cases.filter(is_decided if given["decided"] == "yes" else ~is_decided)
+        return cases.order_by(*(("document", "start", "number") if given["order"] else ("-disorder", "id")))
+
+    def slots(self) -> dict[str, list[str]]:
+        """The values to draw a control for. An empty one lets a first or second category or name be added."""
+        repeated = (name for name, field in self.fields.items() if isinstance(field, Repeated))
+        slots = {
+            name: list(dict.fromkeys(filter(None, self[name].value())))[:MOST_VALUES] for name in repeated
+        }
+        for name in ("category", "annotator"):
+            if len(slots[name]) < 2:
+                slots[name].append("")
+        return slots
+
+    def unplaced_errors(self) -> list[str]:
+        """Those of the fields that the page does not draw in the usual way."""
+        names = ("question", "category", "annotator", "leading", "trailing")
+        return [str(error) for name in names for error in self.errors.get(name, [])]
