@@ -1,74 +1,140 @@
 """A result of the measures as a few lines for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from agreement.measures.alpha import LEVELS
+from agreement.measures.results import NOT_ASKED, UNORDERED, Result
 from common.filters import counted
 
 TITLES = {
     "gamma": "Gamma",
-    "gamma_shuffle": "  with chance by shuffling",
-    "gamma_corpus": "  with chance from the corpus",
-    "gamma_position": "  positions only",
-    "gamma_cat": "  categories only (gamma-cat)",
+    "gamma_shuffle": "Gamma, chance by shuffling",
+    "gamma_corpus": "Gamma, chance from the corpus",
+    "gamma_position": "Gamma, positions only",
+    "gamma_cat": "Gamma-cat, categories only",
     "fleiss_kappa_tokens": "Fleiss' kappa on tokens",
-    "fleiss_kappa_marked_tokens": "  marked tokens only",
-    "fleiss_kappa_labels": "Fleiss' kappa on labels",
-    "krippendorff_alpha_labels": "Krippendorff's alpha on labels",
+    "fleiss_kappa_marked_tokens": "Fleiss' kappa on marked tokens",
 }
+PAIR_TITLES = {"gamma": "gamma", "span_f1_exact": "span F1, exact", "span_f1_overlap": "span F1, overlapping"}
 MOST_ROWS = 15
+
+Row = tuple[str, Result]
 
 
 def summary_lines(result: dict[str, Any]) -> Iterator[str]:
-    counts, settings = result["counts"], result["settings"]
+    counts = result["counts"]
     yield ", ".join(
         counted(counts[f"{noun}s"], noun) for noun in ("document", "annotator", "submission", "span")
     )
     yield "1 is perfect agreement, 0 is chance. In brackets: the 95% interval.\n"
-    reasons = set()
-    for name, title in TITLES.items():
-        measure = result["measures"].get(name)
-        if measure is None or name == f"gamma_{settings['chance']}":
-            continue
-        # A missing variant, or a reason that was given already, is not worth a line.
-        if measure["value"] is not None or not (title[0] == " " or measure["reason"] in reasons):
-            yield _line(title, measure)
-        reasons.add(measure["reason"])
-    if result["measures"].get("gamma", {}).get("value") is not None:
-        yield (
-            f"\nGamma: alpha {settings['alpha']:g}, beta {settings['beta']:g}, positions in "
-            f"{settings['position']}, {settings['samples']} {settings['chance']} samples, "
-            f"seed {settings['seed']}."
-        )
-        if (recommended := result.get("recommended_chance")) not in (None, settings["chance"]):
-            yield f"On texts like these, trust --chance {recommended}."
-    yield from _table(
-        "Categories (gamma-k)", {n: c["measures"].get("gamma_k") for n, c in result["categories"].items()}
-    )
+    yield from _headlines(result)
+    yield from _gamma_notes(result)
+    for name, title in ("gamma_k", "gamma-k"), ("fleiss_kappa_tokens", "Fleiss' kappa on tokens"):
+        rows = [
+            (f"{category} ({counted(entry['spans'], 'span')})", entry["measures"][name])
+            for category, entry in sorted(result["categories"].items(), key=lambda item: -item[1]["spans"])
+        ]
+        yield from _table(f"Categories ({title})", rows)
     for question, found in result["questions"].items():
-        kappas = {"all labels": found["measures"].get("fleiss_kappa")}
-        kappas |= {f"“{label}”": of.get("fleiss_kappa") for label, of in found["labels"].items()}
-        yield from _table(f"Question “{question}” (Fleiss' kappa)", kappas)
-    pairs = {" and ".join(pair["annotators"]): pair for pair in result.get("pairs", [])}
-    if len(pairs) > 1:
-        yield from _table("Pairs (gamma)", {names: p["measures"].get("gamma") for names, p in pairs.items()})
-        for question in result["questions"]:
-            kappas = {names: pair["questions"].get(question) for names, pair in pairs.items()}
-            yield from _table(f"Pairs on “{question}” (Cohen's kappa)", kappas)
+        own = found["measures"]
+        rows = [("Fleiss' kappa", own["fleiss_kappa"])]
+        alphas = ((f"Krippendorff's alpha, {level}", own[f"krippendorff_alpha_{level}"]) for level in LEVELS)
+        rows += [row for row in alphas if row[1]["reason"] != UNORDERED]
+        rows += [(f"kappa on “{label}”", of["fleiss_kappa"]) for label, of in found["labels"].items()]
+        yield from _table(f"Question “{question}”", rows)
+    yield from _pairs(result)
+    yield from _left_out(result)
 
 
-def _table(title: str, measures: dict[str, dict[str, Any] | None]) -> Iterator[str]:
-    rows = [_line(f"  {name}", m) for name, m in measures.items() if m and m["value"] is not None]
-    if rows:
-        yield f"\n{title}"
-        yield from rows[:MOST_ROWS]
-    if len(rows) > MOST_ROWS:
-        yield f"  and {len(rows) - MOST_ROWS:,} more, with --json"
+def _headlines(result: dict[str, Any]) -> Iterator[str]:
+    measures, chosen = result["measures"], f"gamma_{result['settings']['chance']}"
+    rows = [(title, measures[name]) for name, title in TITLES.items()]
+    if measures["gamma"]["reason"] != NOT_ASKED:
+        rows.remove((TITLES[chosen], measures[chosen]))
+    kappa, alpha = measures["fleiss_kappa_labels"], measures["krippendorff_alpha_labels"]
+    if question := next(iter(result["questions"]), None):
+        ordinal = result["questions"][question]["measures"]["krippendorff_alpha_ordinal"]
+        level = "nominal" if ordinal["reason"] == UNORDERED else "ordinal"
+        rows.append((f"Fleiss' kappa on “{question}”", kappa))
+        rows.append((f"Krippendorff's alpha, {level}, on “{question}”", alpha))
+    else:
+        rows += [("Fleiss' kappa on labels", kappa), ("Krippendorff's alpha on labels", alpha)]
+    # A reason that was given already is not worth a line.
+    reasons, shown = {NOT_ASKED}, []
+    for title, measure in rows:
+        if measure["value"] is not None or measure["reason"] not in reasons:
+            shown.append((title, measure))
+        reasons.add(measure["reason"])
+    yield from _lines(shown)
 
 
-def _line(title: str, measure: dict[str, Any]) -> str:
-    title = "".join(character if character.isprintable() else " " for character in title)
-    if measure["value"] is None:
-        return f"{title:32} undefined. {measure['reason']}"
-    interval = "  ({:z.3f} to {:z.3f})".format(*measure["interval"]) if measure["interval"] else ""
-    return f"{title:32}{measure['value']:z6.3f}{interval}{'' if measure['exact'] else '  not exact'}"
+def _gamma_notes(result: dict[str, Any]) -> Iterator[str]:
+    settings, measures = result["settings"], result["measures"]
+    chance = settings["chance"]
+    if measures[f"gamma_{chance}"]["reason"] == NOT_ASKED:
+        chance = "corpus" if chance == "shuffle" else "shuffle"
+    if (gamma := measures[f"gamma_{chance}"])["value"] is None:
+        return
+    error = "" if gamma["expected_error"] is None else f" ± {gamma['expected_error']:.4f}"
+    yield (
+        f"\nGamma: observed disorder {gamma['observed']:.4f}, expected {gamma['expected']:.4f}{error} "
+        f"from {gamma['samples']} {chance} samples."
+    )
+    yield (
+        f"Alpha {settings['alpha']:g}, beta {settings['beta']:g}, positions in {settings['position']}, "
+        f"seed {settings['seed']}."
+    )
+    if result["recommended_chance"] != chance:
+        yield f"On texts like these, trust --chance {result['recommended_chance']}."
+
+
+def _pairs(result: dict[str, Any]) -> Iterator[str]:
+    pairs = [
+        (f"{' and '.join(pair['annotators'])} ({counted(pair['documents'], 'document')})", pair)
+        for pair in sorted(result["pairs"], key=lambda pair: -pair["documents"])
+    ]
+    for name, title in PAIR_TITLES.items():
+        yield from _table(f"Pairs ({title})", [(names, pair["measures"][name]) for names, pair in pairs])
+    for question in result["questions"]:
+        rows = [(names, pair["questions"][question]) for names, pair in pairs]
+        yield from _table(f"Pairs on “{question}” (Cohen's kappa)", rows)
+    yield from result["limits"]["pairs"]
+
+
+def _left_out(result: dict[str, Any]) -> Iterator[str]:
+    people = [
+        (f"without {person['name']} ({counted(person['documents'], 'document')})", person["without"])
+        for person in sorted(result["annotators"], key=lambda person: -person["documents"])
+    ]
+    yield from _table("Each annotator left out (gamma)", [(name, own["gamma"]) for name, own in people])
+    for question in result["questions"]:
+        rows = [(name, own["questions"][question]) for name, own in people]
+        yield from _table(f"Each annotator left out on “{question}” (Fleiss' kappa)", rows)
+    yield from result["limits"]["annotators"]
+
+
+def _table(title: str, rows: Sequence[Row]) -> Iterator[str]:
+    if any(measure["value"] is not None for _, measure in rows):
+        yield f"\n{_printable(title)}"
+        yield from _lines([(f"  {name}", measure) for name, measure in rows[:MOST_ROWS]])
+        if len(rows) > MOST_ROWS:
+            yield f"  and {len(rows) - MOST_ROWS:,} more, with --json"
+
+
+def _lines(rows: Sequence[Row]) -> Iterator[str]:
+    width = max([32, *(len(title) + 1 for title, _ in rows if len(title) < 60)])
+    for title, measure in rows:
+        start = _printable(title).ljust(width)
+        if measure["value"] is None:
+            yield f"{start} undefined. {measure['reason']}"
+            continue
+        interval = "  ({:z.3f} to {:z.3f})".format(*measure["interval"]) if measure["interval"] else ""
+        marks = "" if measure["exact"] else "  not exact"
+        yield f"{start}{measure['value']:z6.3f}{interval}{marks}"
+    for reason in dict.fromkeys(filter(None, (measure["interval_reason"] for _, measure in rows))):
+        yield f"  Where there is no interval: {reason}"
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)

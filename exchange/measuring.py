@@ -1,6 +1,7 @@
 """Agreement straight from a file, with no database."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from agreement import measures
 from common.errors import Refusal
@@ -12,6 +13,8 @@ from exchange.formats.vocabulary import in_order
 
 def documents_in(source: Source, round_name: str | None = None) -> list[measures.Document]:
     if source.suffix in (".csv", ".tsv"):
+        if round_name:
+            raise Refusal(f"{source.name} is a table of spans, which has no rounds. Leave out --round.")
         return [_continuum(source)]
     return _joined(read([source]), round_name)
 
@@ -20,7 +23,8 @@ def _continuum(source: Source) -> measures.Document:
     spans: dict[str, list[measures.Span]] = {}
     for unit in read_continuum(source):
         spans.setdefault(unit.annotator, []).append(measures.Span(unit.start, unit.end, unit.category))
-    return measures.Document(source.stem, "", [measures.Submission(*pair) for pair in spans.items()])
+    # The id seeds the chance samples, so it must not follow the file's name.
+    return measures.Document("continuum", "", [measures.Submission(*pair) for pair in spans.items()])
 
 
 def _joined(records: Iterable[Record], round_name: str | None) -> list[measures.Document]:
@@ -48,12 +52,17 @@ def questions_in(documents: Iterable[measures.Document]) -> list[measures.Questi
         for submission in document.submissions:
             for question, label in submission.labels.items():
                 labels.setdefault(question, set()).add(label)
-    return [measures.Question(name, *in_order(sorted(given))) for name, given in labels.items()]
+    return [measures.Question(name, *in_order(sorted(given))) for name, given in sorted(labels.items())]
 
 
 def _submission(annotation: Annotation) -> measures.Submission:
     spans = [
-        measures.Span(s.start, s.end, s.category, tuple((k, str(v)) for k, v in sorted(s.attributes.items())))
+        measures.Span(
+            s.start,
+            s.end,
+            normalize("NFC", s.category),
+            tuple((k, str(v)) for k, v in sorted(s.attributes.items())),
+        )
         for s in annotation.spans
     ]
     return measures.Submission(annotation.annotator, spans, annotation.labels)

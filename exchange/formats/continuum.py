@@ -1,11 +1,15 @@
 """pygamma-agreement's CSV: annotator, category, start, end. One document, with no text."""
 
-import math
+import re
 from typing import NamedTuple
 
-from exchange.formats.delimited import number_in, rows_of
+from exchange.formats.delimited import number_in, table_in
 from exchange.formats.records import BadInput, Problems
 from exchange.formats.sources import Source
+
+ORDER = "Without a header, the columns are annotator, category, start and end, in that order."
+_HEADINGS = {"annotation": "category", "label": "category", "coder": "annotator", "rater": "annotator"}
+_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 class Unit(NamedTuple):
@@ -16,19 +20,58 @@ class Unit(NamedTuple):
 
 
 def read_continuum(source: Source) -> list[Unit]:
-    rows, problems, units = rows_of(source), Problems(), []
-    if rows and [cell.lower() for cell in rows[0][1][2:4]] == ["start", "end"]:
-        rows = rows[1:]
+    rows, delimiter = table_in(source)
+    columns, rows = _under_header(rows)
+    problems, units, spellings = Problems(), [], dict[str, str]()
     for place, row in rows:
-        if len(row) < 4 or any(row[4:]) or not row[0]:
-            problems.add(place, "expected four columns: annotator, category, start and end.")
+        try:
+            unit = _unit(row, columns, delimiter)
+        except ValueError as error:
+            problems.add(place, str(error) if columns else f"{error} {ORDER}")
             continue
-        start, end = number_in(row[2]), number_in(row[3])
-        if start is None or end is None or not 0 <= start <= end < math.inf:
-            problems.add(place, f"“{row[2]}” to “{row[3]}” is no span. Give two rising numbers from 0 up.")
-        else:
-            units.append(Unit(row[0], row[1], start, end))
+        first = spellings.setdefault(name := unit.annotator.casefold().rstrip(".:"), unit.annotator)
+        if name in _TOTALS:
+            problems.add(place, f"“{unit.annotator}” looks like a row of totals. Remove it.")
+        elif first != unit.annotator:
+            problems.add(
+                place, f"is “{unit.annotator}” the annotator “{first}”? Spell them alike, or further apart."
+            )
+        units.append(unit)
     problems.raise_if_any()
     if not units:
-        raise BadInput([f"{source.name}: there is no span in it."])
+        raise BadInput([f"{source.name}: there is no span in it. {ORDER}"])
     return units
+
+
+def _under_header(rows: list[tuple[str, list[str]]]) -> tuple[list[int], list[tuple[str, list[str]]]]:
+    """The column of each of a unit's fields, or none without a header, and the rows of data."""
+    for number, (place, row) in enumerate(rows):
+        names = [_HEADINGS.get(cell.casefold(), cell.casefold()) for cell in row]
+        if "start" in names and "end" in names:
+            if any(names.count(field) != 1 for field in Unit._fields):
+                raise BadInput(
+                    [f"{place}: the header must name annotator, category, start and end once each."]
+                )
+            return [names.index(field) for field in Unit._fields], rows[number + 1 :]
+        if sum(number_in(cell) is not None for cell in row) > 1:
+            break
+    return [], rows
+
+
+def _unit(row: list[str], columns: list[int], delimiter: str) -> Unit:
+    if len(row) <= max(columns, default=3) or not any(row[1:]) or (not columns and any(row[4:])):
+        raise ValueError("expected four columns, with the same separator as in the other rows.")
+    annotator, category, *ends = (row[column] for column in columns or range(4))
+    # Spreadsheets that separate cells with semicolons group thousands with a point.
+    grouping = "." if delimiter == ";" else ","
+    for cell in ends:
+        if re.fullmatch(rf"[1-9]\d?\d?[{grouping}]\d\d\d", cell):
+            whole, fraction = cell.replace(grouping, ""), cell.translate(str.maketrans(".,", ",."))
+            raise ValueError(f"“{cell}” can be read in two ways. Write {whole} or {fraction}.")
+    start, end = map(number_in, ends)
+    if start is None or end is None or not 0 <= start <= end:
+        raise ValueError(f"“{ends[0]}” to “{ends[1]}” is no span. Give two rising numbers from 0 up.")
+    if not (annotator and category):
+        missing = "category" if annotator else "annotator"
+        raise ValueError(f"the {missing} is empty. Fill it in, or remove the row if it is no span.")
+    return Unit(annotator, category, start, end)

@@ -16,6 +16,11 @@ from exchange.measuring import documents_in, questions_in
 SETTINGS = ("alpha", "beta", "position", "chance", "attributes", "samples", "seed")
 
 
+def _measure_names(text: str) -> list[str]:
+    names = [name.strip().lower().replace("-", "_") for name in text.split(",")]
+    return ["gamma_cat" if name == "gamma_k" else name for name in names]  # they are computed together
+
+
 class Command(base.Command):
     help = "Measure agreement in a file. Needs no database."
 
@@ -36,8 +41,8 @@ class Command(base.Command):
         parser.add_argument(
             "--measures",
             metavar="NAME,...",
-            type=lambda names: [name.strip().lower() for name in names.split(",")],
-            help=f"only these, of: {', '.join(measures.MEASURES)}, pairs, annotators",
+            type=_measure_names,
+            help=f"only these, of: {', '.join(measures.MEASURES)}, gamma_k, pairs, annotators",
         )
         parser.add_argument("--round", metavar="NAME", help="for an export that holds several rounds")
         parser.add_argument("--json", action="store_true")
