@@ -2,7 +2,8 @@ from django.utils import timezone
 
 from agreement.computing import parts
 from agreement.computing.whole import Measured, parts_to_align
-from agreement.models import DocumentResult, Report
+from agreement.findings.gathering import Gathering
+from agreement.models import Case, DocumentResult, Report
 from jobs.registry import Run, handler
 
 ROWS_A_WRITE = 500
@@ -53,19 +54,26 @@ def _report(report_id: int) -> Report:
 def _finish(run: Run, measured: Measured, revision: int) -> None:
     run.progress(0.96, "Putting the report together")
     result = measured.pooled()
-    documents = result.pop("documents")
+    documents, gathering = result.pop("documents"), Gathering(measured)
     # In short writes, which keep no annotator waiting. Nobody sees them until the report is finished.
     for start in range(0, len(documents), ROWS_A_WRITE):
-        rows = measured.document_results(documents[start : start + ROWS_A_WRITE])
+        rows, cases = measured.details(documents[start : start + ROWS_A_WRITE], gathering.add)
         run.pulse()
         DocumentResult.objects.bulk_create(rows, ignore_conflicts=True)
+        Case.objects.bulk_create(cases, ignore_conflicts=True, batch_size=2000)
+    run.progress(0.98, "Looking for patterns in the disagreements")
+    findings = gathering.findings(result["measures"], run.pulse)
     result["measured"] = measured.identities()
     by_annotator = {key: result.pop(key) for key in ("pairs", "annotators")}
     with run.finishing():
         Report.objects.filter(pk=measured.report.pk).update(
             result=result,
             by_annotator=by_annotator,
+            findings=findings,
             round_revision=revision,
             fingerprint=measured.fingerprint(),
             finished_at=timezone.now(),
         )
+    # Only a round's latest report is browsed, and its rows are as many as the spans.
+    for model in Case, DocumentResult:
+        model.objects.filter(report__round=measured.report.round_id, report__lt=measured.report.pk).delete()

@@ -1,14 +1,16 @@
 """The work on a round as a whole: what is still lacking, and the pooled result."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import Count
 
+from agreement.computing.cases import cases_of
 from agreement.computing.parts import divide, forget_changed_donors
 from agreement.inputs import questions_of, settings_for
 from agreement.measures import summaries
 from agreement.measures.pooling import pool
-from agreement.models import DocumentResult, Measurement, Report
+from agreement.models import Case, DocumentResult, Measurement, Report
 from annotation.models import Round, Status
 from annotation.submissions import Submitted
 from common.text import digest
@@ -61,31 +63,28 @@ class Measured:
         questions = questions_of(self.report.round.version.scheme)
         return pool(self.summaries, questions=questions, settings=self.settings)
 
-    def document_results(self, parts: list[dict[str, Any]]) -> list[DocumentResult]:
-        """Rows for some of the pooled result's "documents"."""
+    def details(
+        self, parts: list[dict[str, Any]], tally: Callable[[str, list[Case]], None]
+    ) -> tuple[list[DocumentResult], list[Case]]:
+        """Rows for some of the pooled result's "documents". `tally` gets each one's text and cases."""
         by_id = {self.rows[part["id"]].document_id: part for part in parts}
-        stored = Measurement.objects.filter(round=self.report.round_id, document__in=by_id).order_by(
-            "document"
-        )
-        return [
-            self._result(pk, [Submitted._make(entry) for entry in submissions], by_id[pk])
-            for pk, submissions in stored.values_list("document", "submissions")
-        ]
-
-    def _result(self, document_id: int, submissions: list[Submitted], part: dict[str, Any]) -> DocumentResult:
-        def described(submission: int, index: int) -> list[Any]:
-            span = submissions[submission].work["spans"][index]
-            return [submissions[submission].annotator_id, span["start"], span["end"], span["category"]]
-
+        stored = Measurement.objects.filter(round=self.report.round_id, document__in=by_id)
         headline = "gamma" if self.report.round.version.scheme.categories else "fleiss_kappa_labels"
-        return DocumentResult(
-            report=self.report,
-            document_id=document_id,
-            score=part["measures"][headline]["value"],
-            submissions=len(submissions),
-            measures=part["measures"],
-            alignment=[
-                {"disorder": group["disorder"], "spans": [described(*unit) for unit in group["spans"]]}
-                for group in part["alignment"]
-            ],
-        )
+        results, cases = [], list[Case]()
+        for pk, text, entries in stored.order_by("document").values_list(
+            "document", "document__text", "submissions"
+        ):
+            submissions, measures = [Submitted._make(entry) for entry in entries], by_id[pk]["measures"]
+            results.append(
+                DocumentResult(
+                    report=self.report,
+                    document_id=pk,
+                    score=measures[headline]["value"],
+                    submissions=len(submissions),
+                    measures=measures,
+                )
+            )
+            own = list(cases_of(self.report, pk, text, submissions, by_id[pk]["alignment"]))
+            tally(text, own)
+            cases += own
+        return results, cases

@@ -1,0 +1,94 @@
+"""Words that some put inside a span and others leave out, more often than they do other words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from django.db.models import Q
+from scipy.special import betainc
+
+from agreement.findings.advice import FALSE_ALARMS, FEWEST_CASES, MOST_OF_A_KIND, Advice, listed
+from agreement.findings.edge_words import ARTICLE, PUNCTUATION, TITLE, UNNAMED, class_of, neighbours
+from agreement.models import Case
+from common.filters import counted
+
+# Twice is what chance gives if slips only ever widen a span, or only ever narrow it.
+TIMES_USUAL = 2
+LEAST_RATE = 0.05
+LEAST_SHARE = 0.01
+MOST_WORDS = 50_000
+MOST_FORMS = 30
+NAMES = {
+    "leading": {ARTICLE: "a leading article", TITLE: "a title", PUNCTUATION: "opening punctuation"},
+    "trailing": {
+        ARTICLE: "a trailing article",
+        TITLE: "a trailing title",
+        PUNCTUATION: "closing punctuation",
+    },
+}
+
+
+class Edge:
+    """The starts ("leading") or the ends ("trailing") of the passages that two or more marked."""
+
+    def __init__(self, side: str) -> None:
+        self.side, self.cases = side, 0
+        self.chances = Counter[str]()  # how often a word stands just inside or outside what all marked
+        self.disputes = Counter[str]()  # how often it, and nothing else, is the difference
+        self.costs: dict[str, float] = defaultdict(float)
+        self.forms: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, text: str, case: Case, cost: float) -> None:
+        if self.side == "leading":
+            outside, inside = neighbours(text, max(vote[1] for vote in case.votes))
+        else:
+            inside, outside = neighbours(text, min(vote[2] for vote in case.votes))
+        self.cases += 1
+        self.chances[self._known(inside)] += 1
+        self.chances[word := self._known(outside)] += 1
+        difference = getattr(case, self.side)
+        if word == UNNAMED:
+            self.disputes[word] += bool(difference.strip()) and " " not in difference
+        elif difference and class_of(difference) == word:
+            self.disputes[word] += 1
+            self.costs[word] += cost
+            self.forms[word][difference] += 1
+
+    def advice(self, total_cost: float) -> Iterator[Advice]:
+        plain = set(self.chances) - set(NAMES[self.side])
+        level, found = FALSE_ALARMS / max(1, len(self.chances)), 0
+        all_disputes = sum(self.disputes[word] for word in plain)
+        all_chances = sum(self.chances[word] for word in plain)
+        for word, disputes in self.disputes.most_common():
+            if disputes < max(FEWEST_CASES, LEAST_SHARE * self.cases) or found == MOST_OF_A_KIND:
+                return
+            chances, is_plain = self.chances[word], word in plain
+            others = all_disputes - is_plain * disputes, all_chances - is_plain * chances
+            usual = (others[0] + 1) / (others[1] + 2)
+            by_chance = betainc(disputes, chances - disputes + 1, min(1, TIMES_USUAL * usual))
+            if word != UNNAMED and disputes >= LEAST_RATE * chances and by_chance < level:
+                found, (all_disputes, all_chances) = found + 1, others
+                yield self._advice(word, others[0] / max(1, others[1]), self.costs[word] / (total_cost or 1))
+
+    def _known(self, word: str) -> str:
+        is_kept = len(self.chances) < MOST_WORDS or word in self.chances or word in NAMES[self.side]
+        return word if is_kept else UNNAMED
+
+    def _advice(self, word: str, usual: float, stake: float) -> Advice:
+        common = self.forms[word].most_common(MOST_FORMS)
+        forms, cases = [form for form, _ in common], sum(count for _, count in common)
+        name = NAMES[self.side].get(word, f"a {self.side} “{word}”")
+        where = "start" if self.side == "leading" else "end"
+        which = f"{'such as ' if len(forms) > 1 else ''}{listed(forms[:3])}"
+        return Advice(
+            kind="boundary",
+            title=f"Some include {name} and some leave it out",
+            text=f"In {counted(cases, 'passage')}, the spans {where} differently only because of "
+            f"{f'{name}, {which}' if len(forms) > 1 else which}. Where it stands at a span's {where}, it "
+            f"divides the annotators {self.disputes[word] / self.chances[word]:.0%} of the time; "
+            f"other words do {usual:.0%} of the time.",
+            action=f"Say in the guideline whether {name} belongs to the span.",
+            stake=stake,
+            facts={"side": self.side, "word": word, "cases": cases},
+            links=[(f"See the {counted(cases, 'case')}", {"kind": "boundary", self.side: forms})],
+            cases=Q(**{f"{self.side}__in": forms}),
+        )

@@ -1,0 +1,106 @@
+"""Warnings that agreement rests on little, and advice on what nobody uses."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import Q
+
+from agreement.computing.cases import as_set
+from agreement.findings.advice import Advice, about, listed, of_question
+from agreement.findings.confusion import Confusion
+from agreement.measures.summary import Summary
+from common.filters import counted, figure
+from guidelines.scheme import Question
+
+HIGH = 0.6
+FEW_PASSAGES = 20
+FEW_DOCUMENTS = 0.05
+FEW_TOKENS = 0.01
+DOMINANT = 0.9
+ENOUGH_CHOICES = 20  # before something counts as unused
+
+
+def little_marked(summaries: Sequence[Summary], passages: int, measures: dict[str, Any]) -> Iterator[Advice]:
+    compared = [summary for summary in summaries if len(summary["annotators"]) > 1]
+    if not compared or (passages and not _is_high(measures)):
+        return
+    documents = sum(bool(summary["spans"]) for summary in compared)
+    tokens = sum(tally["tokens"] for summary in compared for tally in summary["tokens"])
+    marked = sum(tally["marked"]["items"] for summary in compared for tally in summary["tokens"])
+    action = "Add documents that have more to mark before you rely on these figures."
+    if not passages:
+        text = "Nobody marked anything, so the annotators agree only that there is nothing to mark."
+    elif passages < FEW_PASSAGES or documents < FEW_DOCUMENTS * len(compared):
+        text = (
+            f"The figures for spans come from {counted(passages, 'passage')}, in {documents:,} of "
+            f"{counted(len(compared), 'document')}."
+        )
+    elif marked < FEW_TOKENS * tokens and (measures["fleiss_kappa_tokens"]["value"] or 0) >= HIGH:
+        text = (
+            f"Only {marked:,} of {counted(tokens, 'word')} were marked by anyone, and kappa on tokens counts "
+            f"all the others as agreement. It is {figure(measures['fleiss_kappa_tokens']['value'])}; on the "
+            f"marked words alone it is {figure(measures['fleiss_kappa_marked_tokens']['value'])}."
+        )
+        action = "Go by gamma, which looks only at what was marked."
+    else:
+        return
+    yield Advice(
+        kind="warning",
+        title="The agreement rests on almost nothing being marked",
+        text=text,
+        action=action,
+        links=[("See what was marked", {"kind": "all"})] if passages else [],
+        cases=Q(question=""),
+    )
+
+
+def one_choice(
+    confusion: Confusion, question: Question | None, names: dict[str, str], measures: dict[str, Any]
+) -> Iterator[Advice]:
+    if len(names) < 2 or not confusion.cases or not (question or _is_high(measures)):
+        return
+    key = max(confusion.shares, key=confusion.shares.__getitem__)
+    if (share := confusion.shares[key] / sum(confusion.shares.values())) < DOMINANT:
+        return
+    if question:
+        agreed = 1 - sum(confusion.differing.values()) / confusion.cases
+        by_chance = sum((part / confusion.cases) ** 2 for part in confusion.shares.values())
+        text = (
+            f"{share:.0%} of the answers are “{names[key]}”. Two annotators agree {agreed:.0%} of the time, "
+            f"but chance alone would give {by_chance:.0%}."
+        )
+    else:
+        text = f"{share:.0%} of the spans are “{names[key]}”, so the figures say little about the others."
+    one, many = ("label", "labels") if question else ("category", "categories")
+    yield Advice(
+        kind="warning",
+        title=f"The agreement{of_question(question)} rests on one {one}",
+        text=text,
+        action=f"Add documents in which the other {many} are likely.",
+        facts={"question": question and question.id, "names": [names[key]]},
+        links=[("See the cases", about(question, kind="all", category=key))],
+        cases=Q(question=question.id if question else "", categories=as_set([key])),
+    )
+
+
+def unused(summaries: Sequence[Summary], question: Question | None, names: list[str]) -> Iterator[Advice]:
+    """Over all submissions, also those that have nothing to be compared with."""
+    used = Counter[str]()
+    for summary in summaries:
+        used.update(filter(None, summary["answers"].get(question.name, ())) if question else summary["spans"])
+    if used.total() < ENOUGH_CHOICES or not (idle := [name for name in names if not used[name]]):
+        return
+    it = "it" if len(idle) == 1 else "them"
+    yield Advice(
+        kind="unused",
+        title=f"Nobody used {listed(idle)}{of_question(question)}",
+        text=f"None of the {counted(used.total(), 'answer' if question else 'span')} in this round has {it}, "
+        f"so the report cannot tell whether annotators would agree on {it}.",
+        action=f"Add documents that call for {it} and an example to the guideline, or retire {it}.",
+        facts={"question": question and question.id, "names": idle},
+    )
+
+
+def _is_high(measures: dict[str, Any]) -> bool:
+    return any((measures[name]["value"] or 0) >= HIGH for name in ("gamma", "fleiss_kappa_tokens"))

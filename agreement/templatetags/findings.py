@@ -1,0 +1,10 @@
+"""`{% load findings %}`: what the templates of a report's findings ask for."""
+
+from django import template
+
+from agreement.findings import matrix, showing
+
+register = template.Library()
+
+for query in showing.advice_for, showing.open_flags, showing.sources_of, matrix.matrices:
+    register.simple_tag(query)
