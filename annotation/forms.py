@@ -1,7 +1,8 @@
+from statistics import mode
 from typing import Any, cast
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from annotation.models import UNFINISHED, Flag, FlagKind, Round
 from annotation.queries import assignable_members, sample_ids, unassigned_documents
@@ -66,6 +67,19 @@ class RoundForm(forms.Form):
             case round_id if round_id != "all":
                 documents = documents.filter(assignments__round=round_id).distinct()
         return sample_ids(documents, self.cleaned_data["sample"])
+
+
+def rerun_of(round_: Round) -> dict[str, Any]:
+    """What `RoundForm` starts from to give a round's documents to its annotators again."""
+    people = list(assignable_members(round_.project).filter(pk__in=round_.assignments.values("annotator")))
+    sizes = round_.assignments.values("document").annotate(size=Count("*")).values_list("size", flat=True)
+    size = mode(sizes or [0])
+    return {
+        "name": unused_name(f"{round_.name[:130]} again", {r.name for r in round_.project.rounds.all()}),
+        "source": str(round_.pk),
+        "annotators": people,
+        "annotators_per_document": size if 0 < size < len(people) else None,
+    }
 
 
 class RoundNameForm(forms.Form):

@@ -55,6 +55,7 @@ class Status(models.TextChoices):
     IN_PROGRESS = "in_progress", "In progress"
     SUBMITTED = "submitted", "Submitted"
     SKIPPED = "skipped", "Skipped"
+    WITHDRAWN = "withdrawn", "Withdrawn"  # by a lead, after work on it had begun
 
 
 UNFINISHED = [Status.TO_DO, Status.IN_PROGRESS]

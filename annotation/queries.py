@@ -21,7 +21,7 @@ def progress(assignments: QuerySet[Assignment], by: str) -> dict[int, dict[str, 
     rows = assignments.values(by).annotate(
         total=Count("*"),
         submitted=Count("status", filter=Q(status=Status.SUBMITTED)),
-        skipped=Count("status", filter=Q(status=Status.SKIPPED)),
+        skipped=Count("status", filter=Q(status__in=[Status.SKIPPED, Status.WITHDRAWN])),
         left=Count("status", filter=Q(status__in=UNFINISHED)),
     )
     return {row[by]: {**row, "finished": row["total"] - row["left"]} for row in rows.order_by()}

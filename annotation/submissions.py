@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -24,6 +25,12 @@ def with_submissions(
     documents: QuerySet[Document], submissions: QuerySet[Assignment]
 ) -> Iterator[tuple[Document, list[Submitted]]]:
     """Each document, in the order of import, with its share of `submissions`."""
+    return chain.from_iterable(batches_with_submissions(documents, submissions))
+
+
+def batches_with_submissions(
+    documents: QuerySet[Document], submissions: QuerySet[Assignment]
+) -> Iterator[list[tuple[Document, list[Submitted]]]]:
     for ids in _batches(documents):
         rows = submissions.filter(document__in=ids).order_by()
         by_document = defaultdict(list)
@@ -31,8 +38,8 @@ def with_submissions(
             "document", "round", "annotator", "annotator__name", "submission"
         ):
             by_document[document_id].append(Submitted._make(row))
-        for document in Document.objects.filter(pk__in=ids).order_by("id"):
-            yield document, sorted(by_document[document.pk], key=lambda row: row[:2])
+        batch = Document.objects.filter(pk__in=ids).order_by("id")
+        yield [(document, sorted(by_document[document.pk], key=lambda row: row[:2])) for document in batch]
 
 
 def _batches(documents: QuerySet[Document]) -> Iterator[list[int]]:

@@ -125,12 +125,13 @@ def main(folder: Path) -> None:
         finally:
             site.close()
     ready, painted, shown = np.median(opening), np.percentile(marking, 95), np.percentile(following, 95)
-    verdict("Ready to mark", f"median {ready:.0f} ms, first {opening[0]:.0f} ms", "1 s", max(opening) < 1000)
+    first = f"first visit {opening[0]:.0f} ms"
+    verdict("Ready to mark", f"median {ready:.0f} ms, {first}", "1 s", max(opening) < 1000)
     verdict("A new span painted", f"{painted:.0f} ms at the 95th percentile", "50 ms", painted < 50)
     slow = np.percentile(frames, 95)
     verdict(
         "Scrolling 50 pixels a frame",
-        f"median frame {np.median(frames):.0f} ms, 95th percentile {slow:.0f} ms, longest {frames.max():.0f} ms",
+        f"frames of {slow:.0f} ms at the 95th percentile, the longest {frames.max():.0f} ms",
         "two frames, 34 ms, at the 95th percentile",
         slow < 34,
     )

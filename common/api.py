@@ -1,15 +1,31 @@
-"""The one shape of an API error."""
+"""How the API reads a request, and the one shape of its errors."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
+from pydantic import BaseModel, ValidationError
 from rest_framework import exceptions
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from common.errors import Refusal
 
 CODES = {400: "invalid", 401: "not_authenticated", 403: "permission_denied", 404: "not_found"}
+Body = TypeVar("Body", bound=BaseModel)
+
+
+def parsed(shape: type[Body], request: Request) -> Body:
+    return validated(shape, request.body)
+
+
+def validated(shape: type[Body], body: bytes) -> Body:
+    try:
+        # Pydantic's reader also refuses lone surrogates, which no database can store.
+        return shape.model_validate_json(body)
+    except ValidationError as error:
+        problems = [f"{'.'.join(map(str, p['loc'])) or 'body'}: {p['msg']}" for p in error.errors()[:20]]
+        raise Refusal("The request is not valid.", problems) from error
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:

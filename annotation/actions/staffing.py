@@ -1,6 +1,7 @@
 """Changing who does what in a round that is under way."""
 
 from django.db import transaction
+from django.db.models import F
 
 from annotation.models import UNFINISHED, Assignment, Round, Status
 from annotation.queries import document_ids_of
@@ -22,7 +23,7 @@ def add_annotator(round_: Round, annotator: Member) -> int:
 def hand_over(round_: Round, giver: Member, taker: Member | None) -> int:
     """Pass the giver's unfinished documents to the taker, or to nobody. Returns how many the giver lost.
 
-    Work that was begun is kept, as skipped. A document that the taker has already stays with the giver.
+    Work that was begun is kept, as withdrawn. A document that the taker has already stays with the giver.
     """
     lock_project(round_.project_id)
     unfinished = round_.assignments.filter(annotator=giver, status__in=UNFINISHED)
@@ -33,7 +34,7 @@ def hand_over(round_: Round, giver: Member, taker: Member | None) -> int:
         )
     document_ids = list(unfinished.select_for_update(of=["self"]).values_list("document", flat=True))
     unfinished.filter(revision=0).delete()
-    unfinished.update(status=Status.SKIPPED, skip_reason="Withdrawn by a lead.")
+    unfinished.update(status=Status.WITHDRAWN, revision=F("revision") + 1)
     if taker:
         _assign(round_, taker, document_ids)
     return len(document_ids)

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from annotation.access import visible_submissions
+from annotation.access import visible_flags, visible_submissions
 from annotation.editor import doubts, rules
 from annotation.editor.operations import (
     MOST_SPANS,
@@ -76,6 +76,8 @@ def _new_operations(assignment: Assignment, batch: Batch) -> list[Operation]:
         if change.revision > batch.base_revision:
             seen_revision += 1
     if sent and seen_revision != assignment.revision:
+        if assignment.status == Status.WITHDRAWN:
+            raise Conflict("A lead has withdrawn this document from you.")
         raise Conflict("This document was changed in another tab or on another computer.")
     return list(sent.values())
 
@@ -132,7 +134,10 @@ class _Editing:
         if self.assignment.status in UNFINISHED:
             self.assignment.status = Status.IN_PROGRESS
         elif not self.assignment.round.in_discussion:
-            raise Refusal(f"This document is {self.assignment.status}. Reopen it to change it.")
+            # A conflict, so that the editor keeps the edit until its annotator has decided.
+            raise Conflict(
+                f"This document is {self.assignment.status}. It cannot change unless it is reopened."
+            )
 
     def _check_unfinished(self) -> None:
         if self.assignment.status not in UNFINISHED:
@@ -150,13 +155,21 @@ class _Editing:
     def _reopen(self) -> None:
         if self.assignment.status in UNFINISHED:
             raise Refusal("This document is already open.")
+        if self.assignment.status == Status.WITHDRAWN:
+            raise Refusal("A lead has withdrawn this document from you, so it cannot be reopened.")
         if self.assignment.round.in_discussion:
             raise Refusal(
                 "The round is in discussion, so your submission stays as it is. "
                 "Changes that you make now are kept beside it."
             )
-        others = visible_submissions(self.assignment.annotator).exclude(pk=self.assignment.pk)
-        if others.filter(round=self.assignment.round, document=self.assignment.document_id).exists():
+        member = self.assignment.annotator
+        others = self.assignment.round.assignments.filter(document=self.assignment.document_id).exclude(
+            annotator=member
+        )
+        if (
+            visible_submissions(member).filter(pk__in=others).exists()
+            or visible_flags(member).filter(assignment__in=others).exists()
+        ):
             raise Refusal(
                 "As a lead you can see the others' work on this document now, so yours stays as it is."
             )

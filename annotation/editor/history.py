@@ -1,8 +1,7 @@
 """An assignment's changes, in words."""
 
 from collections.abc import Iterable, Iterator
-from textwrap import shorten
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from annotation.models import Assignment, Change, FlagKind
 
@@ -20,16 +19,18 @@ def told(assignment: Assignment, changes: Iterable[Change]) -> Iterator[Told]:
     def words(part: dict[str, int]) -> str:
         return text[part["start"] : part["end"]][:200]
 
+    def before(change: Change, span_id: str) -> Any:
+        earlier = assignment.changes.filter(revision__lt=change.revision, operation__span__id=span_id)
+        return earlier.order_by("revision").values_list("operation__span", flat=True).last()
+
     for change in changes:
         match change.operation:
             case {"type": "put_span", "span": span}:
                 values = "".join(f"; {name}: {value}" for name, value in span["attributes"].items())
-                what = f"Marked as {categories[span['category']]}{values}"
-                yield Told(change, shorten(what, 200, placeholder="…"), words(span))
-            case {"type": "delete_span", "id": span_id}:
-                earlier = assignment.changes.filter(revision__lt=change.revision, operation__span__id=span_id)
-                last = earlier.order_by("revision").last()
-                yield Told(change, "Deleted a span", words(last.operation["span"]) if last else "")
+                verb = "Changed a span to" if before(change, span["id"]) else "Marked as"
+                yield Told(change, f"{verb} {categories[span['category']]}{values}", words(span))
+            case {"type": "delete_span", "id": span_id} if span := before(change, span_id):
+                yield Told(change, f"Deleted a span of {categories[span['category']]}", words(span))
             case {"type": "answer", "question": question, "label": None}:
                 yield Told(change, f"Took back the answer to {questions[question]}")
             case {"type": "answer", "question": question, "label": label}:
@@ -42,5 +43,10 @@ def told(assignment: Assignment, changes: Iterable[Change]) -> Iterator[Told]:
             case {"type": kind}:
                 yield Told(
                     change,
-                    {"delete_flag": "Removed a flag", "submit": "Submitted", "reopen": "Reopened"}[kind],
+                    {
+                        "delete_span": "Deleted a span",
+                        "delete_flag": "Removed a flag",
+                        "submit": "Submitted",
+                        "reopen": "Reopened",
+                    }[kind],
                 )

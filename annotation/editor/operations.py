@@ -7,12 +7,12 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
 from annotation.actions.flags import LONGEST_COMMENT
+from common.api import validated
 from common.errors import Refusal
 from guidelines.scheme import Id
 
@@ -128,9 +128,4 @@ class Batch(Message):
 def read_batch(body: bytes) -> Batch:
     if len(body) > MOST_BATCH_BYTES:
         raise Refusal(f"A batch can be at most {MOST_BATCH_BYTES:,} bytes. Send fewer operations at once.")
-    try:
-        # Pydantic's reader also refuses lone surrogates, which no database can store.
-        return Batch.model_validate_json(body)
-    except ValidationError as error:
-        problems = [f"{'.'.join(map(str, p['loc'])) or 'batch'}: {p['msg']}" for p in error.errors()[:20]]
-        raise Refusal("The request is not valid.", problems) from error
+    return validated(Batch, body)

@@ -10,7 +10,7 @@ from annotation.actions.flags import LONGEST_COMMENT
 from annotation.editor import queries
 from annotation.editor.history import told
 from annotation.editor.operations import LONGEST_VALUE
-from common.pages import page_of
+from common.pages import number_in, page_of
 from guidelines.diffs import diff
 
 ROUTES = {
@@ -59,8 +59,7 @@ def editor(request: HttpRequest, assignment_id: int) -> HttpResponse:
 @never_cache
 def next_assignment(request: HttpRequest, round_id: int) -> HttpResponse:
     round_, member = access_round(request.user, round_id)
-    after = request.GET.get("after", "")
-    assignment = queries.next_assignment(round_, member, int(after[:15]) if after.isdecimal() else 0)
+    assignment = queries.next_assignment(round_, member, number_in(request, "after", 0))
     if assignment is None:
         messages.success(request, "You have no documents left to annotate in this round.")
     return redirect(assignment or round_)

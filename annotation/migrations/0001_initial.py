@@ -31,7 +31,7 @@ class Migration(migrations.Migration):
             name='Assignment',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status', models.CharField(choices=[('to_do', 'To do'), ('in_progress', 'In progress'), ('submitted', 'Submitted'), ('skipped', 'Skipped')], default='to_do', max_length=20)),
+                ('status', models.CharField(choices=[('to_do', 'To do'), ('in_progress', 'In progress'), ('submitted', 'Submitted'), ('skipped', 'Skipped'), ('withdrawn', 'Withdrawn')], default='to_do', max_length=20)),
                 ('revision', models.PositiveIntegerField(default=0, help_text='The number of changes applied.')),
                 ('submitted_at', models.DateTimeField(null=True)),
                 ('skip_reason', models.TextField(blank=True)),

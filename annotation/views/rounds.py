@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.access import access_round
 from annotation.actions import rounds
-from annotation.forms import RoundForm
+from annotation.forms import RoundForm, rerun_of
 from annotation.queries import document_ids_of, documents_with_assignments, progress
 from common.forms import refusals_shown_on
 from common.pages import page_of
@@ -18,7 +18,18 @@ ANNOTATORS_A_PAGE = 12
 
 def new_round(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, lead=True)
-    form = RoundForm(member.project, request.POST or None)
+    return _open_round(request, member, RoundForm(member.project, request.POST or None), {})
+
+
+def rerun_round(request: HttpRequest, round_id: int) -> HttpResponse:
+    original, member = access_round(request.user, round_id, lead=True)
+    initial = rerun_of(original)
+    absent = original.assignments.values("annotator").distinct().count() - len(initial["annotators"])
+    form = RoundForm(member.project, request.POST or None, initial=initial)
+    return _open_round(request, member, form, {"original": original, "absent": absent})
+
+
+def _open_round(request: HttpRequest, member: Member, form: RoundForm, context: dict[str, object]) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             given = form.cleaned_data
@@ -34,7 +45,7 @@ def new_round(request: HttpRequest, project_id: int) -> HttpResponse:
                     request, "With one annotator on each document, agreement cannot be measured."
                 )
             return redirect(round_)
-    return render(request, "annotation/new_round.html", {"member": member, "form": form})
+    return render(request, "annotation/new_round.html", {"member": member, "form": form, **context})
 
 
 def round_page(request: HttpRequest, round_id: int) -> HttpResponse:

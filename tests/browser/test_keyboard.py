@@ -65,7 +65,7 @@ def test_one_key_answers_and_brings_the_next_text(open_editor, page):
     page.keyboard.up("1")
     expect(page.locator("#text")).to_have_text("Two")
     expect(page.get_by_text("1 of 3 done")).to_be_visible()
-    editor.keys("<", "Control+e", "2")
+    editor.keys("<", "2")
     expect(page.locator("#text")).to_have_text("Two")
     editor.keys("1")
     page.go_back()

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from annotation.actions.staffing import hand_over
 from annotation.models import Assignment
 from tests.browser.editor_page import TEXT, EditorPage, sign_in
 from tests.editor.rounds import SCHEME, start_discussion
@@ -143,3 +144,40 @@ def test_killing_the_server_in_mid_annotation_loses_nothing(site, page):
         ("Tom", "person"),
     ]
     assert changes == ["put_span"] * 3 + ["answer", "submit"]
+
+
+def test_edits_to_a_document_that_was_withdrawn_meanwhile_wait_for_a_decision(open_editor, page):
+    editor = open_editor(TEXT)
+    editor.mark("Ada", key="p")
+    assignment = editor.stored()
+    hand_over(assignment.round, assignment.annotator, None)
+    editor.mark("Tom", key="p")
+    editor.answer("warm")
+    expect(page.get_by_role("alert")).to_contain_text("A lead has withdrawn")
+    editor.press("Add my changes to it")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reopened")
+    expect(editor.save_state).to_have_text("2 changes not saved")
+
+
+def test_two_tabs_that_were_both_offline_are_told_apart(open_editor, page):
+    first = open_editor(TEXT)
+    second = first.in_another_tab()
+    page.context.route(CHANGES, lambda route: route.abort())
+    for editor, names in (first, ["Ada", "Tom"]), (second, ["Ada", "York"]):
+        for name in names:
+            editor.mark(name, key="p")
+    second.page.close()
+    page.reload()
+    page.context.unroute_all(behavior="wait")
+    expect(page.get_by_role("button", name="Add my changes to it")).to_be_visible(timeout=10_000)
+    first.press("Add my changes to it")
+    assert [words for words, _ in first.marked()] == ["Ada", "Tom", "York"]
+
+
+def test_going_back_closes_a_dialog_about_the_document_that_is_left(open_editor, page):
+    with page.expect_response("**/upcoming/"):
+        editor = open_editor(TEXT, "Second letter.")
+    editor.keys("1", "Control+Enter", "ArrowRight", "!")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()

@@ -274,6 +274,6 @@ def test_a_lead_reads_the_changes_only_once_they_are_submitted(tab, client):
     assert rows == [
         ("Submitted", ""),
         ("Answered Tone: warm", ""),
-        ("Deleted a span", "Tom"),
+        ("Deleted a span of Person", "Tom"),
         ("Marked as Person", "Tom"),
     ]

@@ -1,5 +1,6 @@
 // The document on screen, and the others whose changes are still on their way to the server.
 
+import { flagMarks } from "./flags.js";
 import { Outbox, waitingAssignments } from "./outbox.js";
 import { Store } from "./store.js";
 
@@ -23,10 +24,19 @@ export class Desk extends EventTarget {
     this.assignment = assignment;
     this.store = this.#storeFor(assignment.id, assignment.state);
     for (const id of waitingAssignments(owner)) this.#storeFor(id, UNSEEN);
+    addEventListener("storage", ({ key }) => key && this.stores.forEach((store) => store.followOtherTab()));
   }
 
   get work() {
     return this.store.work;
+  }
+
+  get text() {
+    return this.assignment.text;
+  }
+
+  get otherMarks() {
+    return flagMarks(this.work.flags.values());
   }
 
   get saved() {

@@ -1,7 +1,7 @@
 // Raising a flag, and the list of this document's flags with the replies to them.
 
 import { byId, fill, h, keepSelection, typedById } from "../lib/dom.js";
-import { flagTitle } from "./flags.js";
+import { flagIdOf, flagTitle } from "./flags.js";
 import { newId, storable } from "./work.js";
 
 /** @import {Keys} from "../lib/keys.js" */
@@ -19,6 +19,9 @@ export function showDoubts(desk, marking, keys) {
   const comment = typedById("flag-comment", HTMLTextAreaElement);
   const kind = /** @type {RadioNodeList} */ (form.elements.namedItem("kind"));
 
+  /** What was typed for a new flag and then left with Esc. */
+  let unsent = "";
+
   const passageOf = (/** @type {Flag} */ { start, end }) =>
     start === null || end === null ? "The whole document" : `“${marking.view.offsets.excerpt({ start, end })}”`;
 
@@ -31,15 +34,18 @@ export function showDoubts(desk, marking, keys) {
     form.onsubmit = ({ submitter }) => {
       const choice = submitter?.getAttribute("value") ?? "save";
       const changed = { ...flag, kind: kind.value, comment: storable(comment.value.trim()) };
+      unsent = "";
       if (choice === "save") desk.perform({ type: "put_flag", flag: changed });
       if (choice === "remove") desk.perform({ type: "delete_flag", id: flag.id });
     };
-    typedById("flag-dialog", HTMLDialogElement).showModal();
+    const dialog = typedById("flag-dialog", HTMLDialogElement);
+    dialog.oncancel = () => (unsent = desk.work.flags.has(flag.id) ? unsent : comment.value);
+    dialog.showModal();
   }
 
   function raise() {
     const { start = null, end = null } = marking.selected ?? marking.picked ?? {};
-    edit({ id: newId(), kind: "unsure", start, end, comment: "" });
+    edit({ id: newId(), kind: "unsure", start, end, comment: unsent });
   }
 
   /** @param {Flag} flag */
@@ -65,8 +71,8 @@ export function showDoubts(desk, marking, keys) {
   };
   Object.assign(byId("raise-flag"), { onclick: raise, onmousedown: keepSelection });
   keys.bind("!", raise);
-  marking.onFlagPicked = (id) => {
-    const flag = desk.work.flags.get(id);
+  marking.onOtherPicked = (markId) => {
+    const flag = desk.work.flags.get(flagIdOf(markId));
     if (flag) edit(flag);
   };
   desk.shows(["work"], () => {

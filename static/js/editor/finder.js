@@ -59,8 +59,15 @@ export function finder(box, { find, rangeOf, reveal, onLeave }) {
     show();
   }
 
+  /** The query stays, for finding the next match after marking this one. */
   function clear() {
-    input.value = "";
+    matches = [];
+    show();
+    counter.value = "";
+  }
+
+  function focus() {
+    input.select();
     search();
   }
 
@@ -76,5 +83,5 @@ export function finder(box, { find, rangeOf, reveal, onLeave }) {
     event.preventDefault();
   };
   for (const button of box.querySelectorAll("button")) button.onclick = () => go(button.value === "1" ? 1 : -1);
-  return { clear, focus: () => input.select() };
+  return { clear, focus };
 }

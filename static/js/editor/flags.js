@@ -25,5 +25,5 @@ export function flagMarks(flags) {
 
 /** @param {string} markId */
 export function flagIdOf(markId) {
-  return markId.startsWith(PREFIX) ? markId.slice(PREFIX.length) : null;
+  return markId.slice(PREFIX.length);
 }

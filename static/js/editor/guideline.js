@@ -9,11 +9,18 @@ import { finder, matchesIn } from "./finder.js";
 
 /** @param {string} categoryId */
 export function lookUp(categoryId) {
+  setHidden(false);
   const entry = byId(`category-${categoryId}`);
   document.querySelector(".looked-up")?.classList.remove("looked-up");
   entry.classList.add("looked-up");
   bringIntoView(entry.getBoundingClientRect());
   byId("announcement").textContent = entry.innerText;
+}
+
+/** @param {boolean} hidden Without the guideline, the text has the whole width. */
+function setHidden(hidden) {
+  byId("guideline-pane").hidden = hidden;
+  byId("toggle-guideline").setAttribute("aria-pressed", String(!hidden));
 }
 
 /** @param {DOMRect} box Only the pane scrolls, unless a narrow window has put it under the text. */
@@ -56,12 +63,21 @@ export function showGuideline(marking, keys) {
     reveal: (range) => bringIntoView(range.getBoundingClientRect()),
     onLeave: () => marking.root.focus({ preventScroll: true }),
   });
-  keys.bind("mod+k", search.focus, { when: "always" });
+  const find = () => {
+    setHidden(false);
+    search.focus();
+  };
+  setHidden(recall("guideline") === "hidden");
+  byId("toggle-guideline").onclick = () => {
+    setHidden(!byId("guideline-pane").hidden);
+    remember("guideline", byId("guideline-pane").hidden ? "hidden" : null);
+  };
+  keys.bind("mod+k", find, { when: "always" });
   for (const { id, key } of marking.categories.values()) if (key) keys.bind(`shift+${key}`, () => lookUp(id));
   keys.bind("=", () => {
     const id = marking.picked?.category ?? marking.active?.id;
     if (id) lookUp(id);
-    else search.focus();
+    else find();
   });
 }
 

@@ -5,13 +5,12 @@ import { lookUp } from "./guideline.js";
 import { missingAttributes, storable, valueOf } from "./work.js";
 
 /** @import {Span} from "../text/spans.js" */
-/** @import {Desk} from "./desk.js" */
-/** @import {Marking} from "./marking.js" */
+/** @import {Marking, Surface} from "./marking.js" */
 /** @import {Attribute} from "./work.js" */
 
 /**
  * @param {Marking} marking
- * @param {Desk} desk
+ * @param {Surface} desk
  * @param {number} longestValue
  * @param {(words: string) => void} announce
  */
@@ -65,7 +64,7 @@ export function showInspector(marking, desk, longestValue, announce) {
     const remove = { className: "quiet danger", tabIndex: -1, onclick: () => marking.deletePicked() };
     return [
       h("button", chip, category?.name),
-      h("q", { className: "excerpt", dir: "auto" }, marking.view.offsets.excerpt(span)),
+      h("q", { className: "excerpt" }, h("bdi", {}, marking.view.offsets.excerpt(span))),
       desk.work.editable && h("button", remove, "Delete"),
       Boolean(category?.attributes.length) &&
         h("div", { className: "row attributes" }, ...(category?.attributes ?? []).map((a) => field(span, a))),
@@ -90,9 +89,12 @@ export function showInspector(marking, desk, longestValue, announce) {
   }
 
   panel.onkeydown = (event) => {
-    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
+    // Left and right move on in the text; in a list they would change the value unnoticed.
+    const movesOn = event.target instanceof HTMLSelectElement && ["ArrowLeft", "ArrowRight"].includes(event.key);
+    if ((event.key !== "Enter" && !movesOn) || event.ctrlKey || event.metaKey || event.isComposing) return;
     event.preventDefault();
     marking.root.focus({ preventScroll: true });
+    if (movesOn) marking.root.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, bubbles: true, cancelable: true }));
   };
   marking.addEventListener("made", () => {
     const missing = panel.querySelector("select:invalid, input:invalid");

@@ -17,6 +17,8 @@ export class Journey {
   /** @type {Assignment[]} Those opened on this page, in order. */
   #trail;
   #desk;
+  /** How many notices there were on setting out. A further one stops the leaving, so that it is read. */
+  #noticed = 0;
   #nextUrl;
 
   /**
@@ -54,6 +56,8 @@ export class Journey {
     addEventListener("popstate", () => {
       const visited = this.#trail.find(({ id }) => desk.url("page", id) === location.pathname);
       this.leaving = false;
+      // What a dialog was asking about belongs to the document that is being left.
+      for (const dialog of document.querySelectorAll("dialog")) if (dialog.open) dialog.close();
       if (!visited) location.reload();
       else if (visited !== desk.assignment) desk.open(visited);
     });
@@ -64,9 +68,15 @@ export class Journey {
     const later = this.#trail.slice(this.#trail.indexOf(assignment) + 1);
     const next = later.find(({ id }) => !stores.get(id)?.work.finished) ?? this.#ahead.find(({ id }) => !stores.has(id));
     // A conflict is settled here, before the document is out of sight.
-    if (next && !store.inConflict) return this.#go(next);
+    const isWithdrawn = [...stores.values()].some(({ obstacle }) => obstacle?.status === 404);
+    if (next && !store.inConflict && !isWithdrawn) return this.#go(next);
+    this.#noticed = this.#notices;
     this.leaving = true;
     this.#leaveOnceSaved();
+  }
+
+  get #notices() {
+    return [...this.#desk.stores.values()].flatMap((store) => store.notices).length;
   }
 
   /** @param {Assignment} assignment */
@@ -80,7 +90,7 @@ export class Journey {
   #leaveOnceSaved() {
     const { stores, work, saved, assignment } = this.#desk;
     if (!this.leaving) return;
-    const stopped = [...stores.values()].some((store) => store.refusal || store.inConflict);
+    const stopped = this.#notices > this.#noticed || [...stores.values()].some((store) => store.inConflict);
     if (stopped || !work.finished) this.leaving = false;
     else if (saved) location.assign(`${this.#nextUrl}?after=${assignment.id}`);
   }

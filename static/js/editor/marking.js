@@ -3,14 +3,22 @@
 import { h } from "../lib/dom.js";
 import { inReadingOrder, markOf, stepped } from "../text/spans.js";
 import { TextView } from "../text/view.js";
-import { flagIdOf, flagMarks } from "./flags.js";
-import { missingAttributes, newId, recategorised } from "./work.js";
+import { missingAttributes, newId, recategorised, twinAmong } from "./work.js";
 
 /** @import {Extent} from "../text/offsets.js" */
 /** @import {Span} from "../text/spans.js" */
 /** @import {Mark} from "../text/view.js" */
-/** @import {Desk} from "./desk.js" */
 /** @import {Category, Operation, Scheme} from "./work.js" */
+
+/**
+ * @typedef {object} Surface What spans are marked on: an annotator's desk, or a document's gold.
+ * @property {string} text
+ * @property {string[]} [laneNames]
+ * @property {{spans: Map<string, Span>, editable: boolean}} work
+ * @property {Mark[]} otherMarks Drawn beside the spans, and not for editing.
+ * @property {(operation: Operation) => void} perform
+ * @property {(type: string, listener: () => void) => void} addEventListener For "open" and "work".
+ */
 
 /** Fires "change" when the spans, the picked span, the active category or the hint change; "made" for a new span. */
 export class Marking extends EventTarget {
@@ -18,12 +26,10 @@ export class Marking extends EventTarget {
   hint = "";
   /** @type {Category | undefined} Whatever is selected is marked with it. */
   active;
-  /** @type {(flagId: string) => void} */
-  onFlagPicked = () => {};
+  /** @type {(markId: string) => void} */
+  onOtherPicked = () => {};
   /** @type {string | null} */
   #pickedId = null;
-  /** The active category made the picked span, so a category's key switches the active one and spares the span. */
-  #pickedInPassing = false;
   /** @type {WeakMap<Span, Mark>} A span is replaced, never changed, so its mark can be kept. */
   #marks = new WeakMap();
   #desk;
@@ -31,7 +37,7 @@ export class Marking extends EventTarget {
   /**
    * @param {HTMLElement} root
    * @param {Scheme} scheme
-   * @param {Desk} desk
+   * @param {Surface} desk
    */
   constructor(root, scheme, desk) {
     super();
@@ -46,7 +52,8 @@ export class Marking extends EventTarget {
       this.view = this.#newView();
       this.#pickedId = null;
     });
-    desk.shows(["work"], () => this.#draw());
+    desk.addEventListener("work", () => this.#draw());
+    this.#draw();
   }
 
   get picked() {
@@ -69,9 +76,15 @@ export class Marking extends EventTarget {
     if (!this.#mayEdit()) return;
     if (extent) {
       this.#put(recategorised({ id: newId(), ...extent, category: category.id }, category));
-      this.#pickedInPassing = category === this.active;
+      // Left picked, it would be changed by the key that is meant to switch the active category.
+      if (category === this.active && !category.attributes.length) {
+        this.pick(null);
+        this.view.places.select({ start: extent.end, end: extent.end });
+      }
       this.dispatchEvent(new Event("made"));
-    } else if (this.picked && !this.#pickedInPassing) {
+    } else if (selectsElsewhere()) {
+      this.#say("Select words in the text first.");
+    } else if (this.picked) {
       this.#put(recategorised(this.picked, category));
     } else {
       this.active = category === this.active ? undefined : category;
@@ -85,7 +98,7 @@ export class Marking extends EventTarget {
   }
 
   deletePicked() {
-    if (this.picked && this.#mayEdit()) this.#desk.perform({ type: "delete_span", id: this.picked.id });
+    if (this.picked && !selectsElsewhere() && this.#mayEdit()) this.#desk.perform({ type: "delete_span", id: this.picked.id });
   }
 
   /** @param {1 | -1} step From the picked span, or else from the selection or the top of the window. */
@@ -111,7 +124,7 @@ export class Marking extends EventTarget {
   }
 
   dismiss() {
-    if (!this.selected && (!this.picked || this.#pickedInPassing)) this.active = undefined;
+    if (!this.selected && !this.picked) this.active = undefined;
     this.pickAlone(null);
   }
 
@@ -124,16 +137,13 @@ export class Marking extends EventTarget {
   /** @param {string | null} id */
   pick(id) {
     this.#pickedId = id;
-    this.#pickedInPassing = false;
     this.view.setPicked(id, { handles: this.#desk.work.editable });
     this.#say("");
   }
 
   /** @param {Span} span If the same span is there already, that one is picked instead. */
   #put(span) {
-    const twin = [...this.#desk.work.spans.values()].find(
-      (other) => other.start === span.start && other.end === span.end && other.category === span.category,
-    );
+    const twin = twinAmong(this.#desk.work.spans.values(), span);
     getSelection()?.removeAllRanges();
     if (!twin) this.#desk.perform({ type: "put_span", span });
     this.pick((twin ?? span).id);
@@ -153,17 +163,13 @@ export class Marking extends EventTarget {
   #newView() {
     const body = h("div");
     this.root.replaceChildren(body);
-    const onPick = (/** @type {string} */ id) => {
-      const flagId = flagIdOf(id);
-      if (flagId) this.onFlagPicked(flagId);
-      else this.pickAlone(id);
-    };
-    return new TextView(body, { text: this.#desk.assignment.text, onPick });
+    const onPick = (/** @type {string} */ id) => (this.#desk.work.spans.has(id) ? this.pickAlone(id) : this.onOtherPicked(id));
+    return new TextView(body, { text: this.#desk.text, laneNames: this.#desk.laneNames, onPick });
   }
 
   #draw() {
-    const { spans, flags } = this.#desk.work;
-    this.view.setMarks([...Array.from(spans.values(), (span) => this.#markFor(span)), ...flagMarks(flags.values())]);
+    const { work, otherMarks } = this.#desk;
+    this.view.setMarks([...Array.from(work.spans.values(), (span) => this.#markFor(span)), ...otherMarks]);
     this.#say("");
   }
 
@@ -177,4 +183,9 @@ export class Marking extends EventTarget {
     }
     return mark;
   }
+}
+
+/** Something is selected that could not be marked, so a key must not fall back on the picked span. */
+function selectsElsewhere() {
+  return getSelection()?.isCollapsed === false;
 }

@@ -10,7 +10,7 @@ const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase
 
 /**
  * @param {Category[]} categories
- * @returns {() => Promise<Category | undefined>} Opens the menu and waits for the choice.
+ * @returns {(words: string) => Promise<Category | undefined>} Opens the menu and waits for the choice.
  */
 export function categoryMenu(categories) {
   const dialog = typedById("category-menu", HTMLDialogElement);
@@ -63,11 +63,12 @@ export function categoryMenu(categories) {
     else highlight(stepped(index, event.key === "ArrowDown" ? 1 : -1, matches.length));
   };
   dialog.onclick = (event) => event.target === dialog && choose();
-  dialog.oncancel = () => choose();
-  return () =>
+  dialog.onclose = () => dialog.open || settle();
+  return (words) =>
     new Promise((resolve) => {
       settle = resolve;
       input.value = "";
+      byId("category-words").textContent = words;
       dialog.showModal();
       filter();
     });

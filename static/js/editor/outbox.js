@@ -3,7 +3,13 @@
 // finds; should the first tab send them too, their keys make that harmless.
 
 /** @import {Operation} from "./work.js" */
-/** @typedef {{key: string, base: number, operation: Operation}} Entry `base` is the revision it was made on. */
+/**
+ * @typedef {object} Entry
+ * @property {string} key
+ * @property {number} base The revision that it was made on.
+ * @property {string} [after] The key of the entry before it, which tells two tabs' entries apart.
+ * @property {Operation} operation
+ */
 
 const PREFIX = "accordant.outbox";
 
@@ -26,6 +32,8 @@ export class Outbox {
   /** False once the browser has refused to store something. */
   durable = true;
   #prefix;
+  /** @type {Entry[]} Found in storage, and not yet taken up. */
+  #found = [];
 
   /**
    * @param {string} owner
@@ -35,13 +43,30 @@ export class Outbox {
     this.#prefix = `${PREFIX}.${owner}.${assignmentId}.`;
     this.#withStorage((storage) => {
       const keys = Object.keys(storage).filter((key) => key.startsWith(this.#prefix));
-      this.entries = keys.flatMap((key) => JSON.parse(storage.getItem(key) ?? "[]"));
-      this.entries.sort((a, b) => a.base - b.base);
+      this.#found = keys.flatMap((key) => JSON.parse(storage.getItem(key) ?? "[]"));
+      this.#found.sort((a, b) => a.base - b.base);
     });
+    this.takeUpNext();
+  }
+
+  /** Take up one tab's entries of those that were found, and say whether there were any. */
+  takeUpNext() {
+    this.#found = this.#found.filter((entry) => this.#isStored(entry));
+    for (const entry of this.#found) {
+      if (!this.entries.length || entry.after === this.entries.at(-1)?.key) this.entries.push(entry);
+    }
+    this.#found = this.#found.filter((entry) => !this.entries.includes(entry));
+    return this.entries.length > 0;
+  }
+
+  /** Forget the entries that another tab has sent or discarded. */
+  dropRemoved() {
+    if (this.durable) this.entries = this.entries.filter((entry) => this.#isStored(entry));
   }
 
   /** @param {Entry} entry */
   add(entry) {
+    entry.after = this.entries.at(-1)?.key;
     this.entries.push(entry);
     this.#store(entry);
   }
@@ -57,7 +82,9 @@ export class Outbox {
    * @param {number} revision
    */
   rebase(revision) {
-    this.entries.forEach((entry, index) => this.#store(Object.assign(entry, { base: revision + index })));
+    this.entries.forEach((entry, index) => {
+      this.#store(Object.assign(entry, { base: revision + index, after: this.entries[index - 1]?.key }));
+    });
   }
 
   /**
@@ -68,6 +95,11 @@ export class Outbox {
     const batch = this.entries.slice(0, most);
     const gap = batch.findIndex((entry, index) => entry.base !== batch[0].base + index);
     return gap < 0 ? batch : batch.slice(0, gap);
+  }
+
+  /** @param {Entry} entry */
+  #isStored({ key }) {
+    return localStorage.getItem(this.#prefix + key) !== null;
   }
 
   /** @param {Entry} entry */

@@ -16,7 +16,7 @@ export function showPalette(marking, keys) {
   for (const category of categories) if (category.key) keys.bind(category.key, () => marking.categorise(category));
   const buttons = categories.map((category) => {
     const choose = () => marking.categorise(category);
-    const key = category.key || keys.bindDigits([choose])[0];
+    const key = category.key || keys.bindFree([choose])[0];
     const props = {
       className: `category color-${category.color}`,
       title: category.definition,
@@ -30,8 +30,9 @@ export function showPalette(marking, keys) {
   const ask = categoryMenu(categories);
   const openMenu = async () => {
     // The menu takes the selection away, so it is read first.
-    const { selected, view } = marking;
-    const category = await ask();
+    const { selected, picked, view } = marking;
+    const about = selected ?? picked;
+    const category = await ask(about ? view.offsets.excerpt(about) : "");
     marking.root.focus({ preventScroll: true });
     if (category) marking.categorise(category, selected);
     else if (selected) view.places.select(selected);

@@ -28,16 +28,20 @@ function fieldsetFor({ id, name, prompt, labels }, desk, keys, submit) {
     if (desk.work.editable && desk.work.answers.get(id) !== label) desk.perform({ type: "answer", question: id, label });
   };
   const press = (/** @type {string} */ label) => {
-    const mayFinish = desk.work.editable;
+    // After going back to mend a slip, one key is enough too.
+    const { editable, status, answers } = desk.work;
+    if (submit && !editable && status === "submitted" && answers.get(id) !== label) desk.perform({ type: "reopen" });
     answer(label);
-    if (mayFinish) submit?.();
+    submit?.();
   };
   // Beside labels such as "5 stars", any digit but the label's own would mislead.
   const own = labels.map((label) => label.match(/\d+/)?.[0] ?? "");
-  const digits = keys.bindDigits(labels.map((label) => () => press(label)), own.some(Boolean) ? own : undefined);
+  const actions = labels.map((label) => () => press(label));
+  let hotkeys = keys.bindFree(actions, own.some(Boolean) ? own : undefined);
+  if (!hotkeys.length) hotkeys = keys.bindFree(actions, [..."asdfghjklqwertyuiopzxcvbnm"]);
   const radios = labels.map((label) => h("input", { type: "radio", name: `question-${id}`, onchange: () => answer(label) }));
   const options = labels.map((label, index) => {
-    const key = digits[index] && h("kbd", { "aria-hidden": true }, digits[index]);
+    const key = hotkeys[index] && h("kbd", { "aria-hidden": true }, hotkeys[index]);
     if (key) radios[index].setAttribute("aria-keyshortcuts", key.textContent ?? "");
     return h("label", { className: "option" }, radios[index], h("bdi", {}, label), key);
   });
@@ -46,7 +50,7 @@ function fieldsetFor({ id, name, prompt, labels }, desk, keys, submit) {
     { id: `answer-${id}` },
     h("legend", { dir: "auto" }, prompt || name),
     h("div", { className: "row" }, ...options),
-    submit && digits.length > 0 && h("p", { className: "muted small" }, "A label’s key answers and brings the next text."),
+    submit && hotkeys.length > 0 && h("p", { className: "muted small" }, "A label’s key answers and brings the next text."),
   );
   desk.shows(["work"], () => {
     fieldset.disabled = !desk.work.editable;

@@ -21,8 +21,9 @@ export function showSearch(desk, marking, keys) {
   const search = finder(box, {
     find(query) {
       const { offsets, firstShown } = marking.view;
+      const from = Math.max(firstShown, marking.picked?.end ?? 0);
       const matches = matchesIn(offsets.text, query).map((match) => offsets.toPoints(match));
-      return { matches, first: Math.max(0, matches.findIndex((match) => match.start >= firstShown)) };
+      return { matches, first: Math.max(0, matches.findIndex((match) => match.start >= from)) };
     },
     rangeOf: (/** @type {Extent} */ match) => marking.view.places.rangeOf(match),
     reveal: (match) => marking.view.revealOffset(match.start),
@@ -44,6 +45,9 @@ export function showSearch(desk, marking, keys) {
   };
   byId("show-search").onclick = () => (box.hidden ? open() : close());
   keys.bind("/", open);
+  // The browser's own jump falls short, since the text grows as it is drawn.
+  keys.bind("mod+home", () => scrollTo(0, 0));
+  keys.bind("mod+end", () => marking.view.revealOffset(marking.view.offsets.toPoints({ start: 0, end: desk.text.length }).end));
   desk.addEventListener("open", close);
 }
 

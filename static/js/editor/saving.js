@@ -32,19 +32,18 @@ export function showSaving(desk) {
  * @param {Store} store
  */
 function adviceFor(desk, id, store) {
-  const { obstacle, refusal } = store;
+  const { obstacle } = store;
+  const notices = store.notices.join(" ");
   const button = (/** @type {string} */ label, /** @type {() => void} */ onclick) => h("button", { onclick, value: id }, label);
   const elsewhere = store !== desk.store && h("a", { href: desk.url("page", id) }, "Open that document");
   if (!obstacle || store.saved) {
-    if (!refusal) return [];
-    const why = [refusal.message, ...refusal.details].join(" ");
-    const what = `One change${elsewhere ? " to an earlier document" : ""} was not accepted. ${why}`;
-    return [what, elsewhere, store.saved && button("Dismiss", () => store.discard())];
+    if (!notices) return [];
+    return [`${elsewhere ? "In an earlier document: " : ""}${notices}`, elsewhere, store.saved && button("Dismiss", () => store.discard())];
   }
   if (store.inConflict && elsewhere) return ["An earlier document was also changed elsewhere, and needs your decision.", elsewhere];
   if (store.inConflict) {
     return [
-      `${obstacle.message} What you did here since then is not saved.`,
+      `${notices} ${obstacle.message} What you did here since then is kept in this browser, but not saved.`,
       button("Add my changes to it", () => store.resolve({ keepMine: true })),
       button("Discard my changes", () => store.resolve({ keepMine: false })),
     ];
@@ -52,7 +51,7 @@ function adviceFor(desk, id, store) {
   if (obstacle.status === 404) {
     return [
       `${elsewhere ? "An earlier" : "This"} document is not assigned to the account that is signed in. Your changes are kept in this browser.`,
-      button("Discard them", () => store.discard()),
+      button("Discard them", () => desk.stores.forEach((each) => each.obstacle?.status === 404 && each.discard())),
     ];
   }
   const kept = store.outbox.durable

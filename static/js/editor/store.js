@@ -14,8 +14,8 @@ const LONGEST_RETRY_MS = 5000;
 export class Store extends EventTarget {
   /** @type {ApiError | null} Why the outbox is not emptying. */
   obstacle = null;
-  /** @type {ApiError | null} Why the server turned down an operation, which was then taken back. */
-  refusal = null;
+  /** @type {string[]} What became of operations that were not saved as they were made. */
+  notices = [];
   /** @type {Operation[]} */
   #undo = [];
   /** @type {Operation[]} */
@@ -78,6 +78,7 @@ export class Store extends EventTarget {
     clearTimeout(this.#retryTimer);
     try {
       while (!this.saved || this.#outdated) {
+        if (this.saved && this.outbox.takeUpNext()) this.#replayHere();
         if (this.saved) await this.#catchUp();
         else await this.#sendBatch(this.outbox.nextBatch(BATCH_SIZE));
       }
@@ -104,22 +105,36 @@ export class Store extends EventTarget {
     if (!this.inConflict) return;
     this.obstacle = null;
     if (state) {
+      const [theirs, { entries }] = [new Work(state), this.outbox];
       // A submission made here did not see the merged work, so the annotator submits again.
-      const { entries } = this.outbox;
-      this.outbox.remove(entries.filter(({ operation }) => !keepMine || !this.work.inverse(operation)));
-      if (!this.saved && !new Work(state).editable) {
-        this.outbox.entries.unshift({ key: newId(), base: state.revision, operation: { type: "reopen" } });
-      }
+      const isSpent = (/** @type {Entry} */ { operation }, /** @type {number} */ index) =>
+        operation.type === "skip" ? index < entries.length - 1 : ["submit", "reopen"].includes(operation.type) || theirs.repeats(operation);
+      this.outbox.remove(entries.filter((entry, index) => !keepMine || isSpent(entry, index)));
+      const reopens = !this.saved && !theirs.editable;
+      if (reopens) this.outbox.entries.unshift({ key: newId(), base: state.revision, operation: { type: "reopen" } });
+      const isOpen = this.work.status !== "skipped" && (reopens || (this.work.finished && !theirs.finished));
+      this.notices = keepMine && isOpen ? ["The merged work is not submitted. Look it over, and submit it again."] : [];
       this.outbox.rebase(state.revision);
       this.#show(state);
     }
     await this.send();
   }
 
-  /** Give up on what is waiting and on what was refused. */
+  /** Another tab has changed what this browser stores, perhaps by settling the conflict. */
+  followOtherTab() {
+    if (!this.inConflict) return;
+    this.outbox.dropRemoved();
+    if (!this.saved) return;
+    this.obstacle = null;
+    this.#outdated = true;
+    this.send();
+  }
+
+  /** Give up on what is waiting, and take the notices as read. */
   discard() {
     this.outbox.remove(this.outbox.entries);
-    this.obstacle = this.refusal = null;
+    this.obstacle = null;
+    this.notices = [];
     this.#outdated = false;
     this.#announce("saving");
   }
@@ -140,7 +155,7 @@ export class Store extends EventTarget {
       if (!(error instanceof ApiError) || error.status !== 400) throw error;
       // One by one, so that a single bad operation does not take the others with it.
       if (batch.length > 1) return this.#sendBatch(batch.slice(0, 1));
-      this.refusal ??= error;
+      this.notices = [...this.notices, ["One change was not accepted.", error.message, ...error.details].join(" ")];
       this.outbox.remove(batch);
       this.outbox.rebase(batch[0].base);
       this.#revision = batch[0].base + this.outbox.entries.length;
@@ -160,6 +175,16 @@ export class Store extends EventTarget {
     this.work = this.#replayedOn(state);
     this.#undo = [];
     this.#redo = [];
+    this.#announce("work");
+  }
+
+  /** Show another tab's entries over the work on screen. The server will ask which to keep. */
+  #replayHere() {
+    for (const { base, operation } of this.outbox.entries) {
+      this.work.apply(operation);
+      this.#revision = base + 1;
+    }
+    this.#outdated = true;
     this.#announce("work");
   }
 
@@ -189,7 +214,6 @@ export class Store extends EventTarget {
 
   /** @param {Operation} operation */
   #record(operation) {
-    this.refusal = null;
     this.outbox.add({ key: newId(), base: this.#revision++, operation });
     this.work.apply(operation);
     this.#announce("work");

@@ -63,10 +63,12 @@ export function showSubmitting({ desk, journey, marking, keys, questions }) {
     const resting = finished && !journey.leaving;
     byId("submit").textContent = resting ? "Next document" : "Submit";
     byId("skip").hidden = resting;
-    byId("reopen").hidden = editable || !resting;
+    typedById("skip", HTMLButtonElement).disabled = finished;
+    byId("reopen").hidden = editable || !resting || status === "withdrawn";
     note.className = "muted";
     if (!finished) note.textContent = "";
-    else if (journey.leaving) note.textContent = "Sending…";
+    else if (journey.leaving) note.textContent = "This goes on once your changes are saved.";
+    else if (status === "withdrawn") note.textContent = "A lead has withdrawn this document from you.";
     else if (!editable) note.textContent = `You have ${status} this document.`;
     else note.textContent = "The round is in discussion. Changes are kept beside your submission and do not alter agreement.";
   }

@@ -28,6 +28,14 @@ export function storable(typed) {
   return typed.replace(/[\0\p{Surrogate}]/gu, "");
 }
 
+/**
+ * @param {Iterable<Span>} spans
+ * @param {Span} span
+ */
+export function twinAmong(spans, { start, end, category }) {
+  return [...spans].find((other) => other.start === start && other.end === end && other.category === category);
+}
+
 export class Work {
   /** @param {State} state */
   constructor({ status, in_discussion, work, flags }) {
@@ -40,7 +48,7 @@ export class Work {
   }
 
   get finished() {
-    return this.status === "submitted" || this.status === "skipped";
+    return this.status !== "to_do" && this.status !== "in_progress";
   }
 
   get editable() {
@@ -58,6 +66,11 @@ export class Work {
     else if (operation.type === "reopen") this.status = "in_progress";
     else if (operation.label === null) this.answers.delete(operation.question);
     else this.answers.set(operation.question, operation.label);
+  }
+
+  /** @param {Operation} operation Whether it would add a span that is here already under another id. */
+  repeats(operation) {
+    return operation.type === "put_span" && !this.spans.has(operation.span.id) && Boolean(twinAmong(this.spans.values(), operation.span));
   }
 
   /**

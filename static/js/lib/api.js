@@ -15,18 +15,18 @@ export class ApiError extends Error {
 }
 
 /**
- * GET from the API, or POST when there is a body.
+ * GET from the API, or POST when there is a body, unless another method is named.
  * @param {string} url
  * @param {unknown} [body]
  * @returns {Promise<any>}
  */
-export async function request(url, body) {
+export async function request(url, body, method = body === undefined ? "GET" : "POST") {
   // Read every time: signing in again, in another tab, changes the token.
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
   let response;
   try {
     response = await fetch(url, {
-      method: body === undefined ? "GET" : "POST",
+      method,
       headers: { "Content-Type": "application/json", "X-CSRFToken": token },
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
@@ -34,7 +34,7 @@ export async function request(url, body) {
   } catch {
     throw new ApiError(0, "The server cannot be reached.");
   }
-  const data = await response.json().catch(() => undefined);
+  const data = response.status === 204 ? null : await response.json().catch(() => undefined);
   if (response.ok && data !== undefined) return data;
   if (!data?.error?.code) throw new ApiError(0, `The server gave an unexpected answer (${response.status}).`);
   throw new ApiError(response.status, data.error.message, data.error.details);

@@ -36,13 +36,13 @@ export class Keys {
   }
 
   /**
-   * Give each action a free digit, or none of them if too few are left.
+   * Give each action a free key, or none of them if too few are left.
    * @param {Action[]} actions
-   * @param {string[]} digits The digits to choose from, in order.
+   * @param {string[]} choices The keys to choose from, in order.
    * @returns {(string | undefined)[]}
    */
-  bindDigits(actions, digits = [..."1234567890"]) {
-    const free = [...new Set(digits)].filter((digit) => digit.length === 1 && !this.#bindings.has(digit));
+  bindFree(actions, choices = [..."1234567890"]) {
+    const free = [...new Set(choices)].filter((key) => key.length === 1 && !this.#bindings.has(key));
     if (free.length < actions.length) return [];
     actions.forEach((action, index) => this.bind(free[index], action));
     return free;
@@ -55,6 +55,6 @@ function nameOf({ key = "", code, ctrlKey, metaKey, altKey, shiftKey }) {
   const latin = /^[^\p{Script=Latin}\P{L}]$/u.test(key) ? code.match(/^Key(.)$/)?.[1] : undefined;
   const name = (latin ?? key).toLowerCase();
   // Some layouts type signs with Ctrl and Alt together.
-  if (/^[^a-z]$/.test(name) && name !== " ") return (ctrlKey || metaKey) && !altKey ? `mod+${name}` : name;
+  if (/^[^a-z]$/.test(name) && name !== " " && !(altKey && !ctrlKey && /\d/.test(name))) return (ctrlKey || metaKey) && !altKey ? `mod+${name}` : name;
   return `${ctrlKey || metaKey ? "mod+" : ""}${altKey ? "alt+" : ""}${shiftKey ? "shift+" : ""}${name}`;
 }
