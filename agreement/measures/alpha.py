@@ -3,63 +3,77 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from . import results
 from .intervals import Sums
+from .kappa import is_answer
 from .results import Result, result
 
 LEVELS = ("nominal", "ordinal", "interval")
 
 
 class Coincidences:
-    """For each unit: its number of answers, their number for each label, and the pairs that differ."""
+    """Each item's answers, and for each unit their number in all and for each label."""
 
     def __init__(self, items: Sequence[tuple[int, Mapping[Any, int]]], labels: Sequence[Any]) -> None:
         """`items` are a unit with the counts of two or more answers; `labels` holds them all, in order."""
         self.labels = labels
         index = {label: number for number, label in enumerate(labels)}
-        pairs = sorted(
-            {p for _, counts in items for p in combinations(sorted(map(index.__getitem__, counts)), 2)}
-        )
-        column = {pair: 1 + len(labels) + number for number, pair in enumerate(pairs)}
-        self.one, self.other = np.array(pairs, np.int64).reshape(-1, 2).T
-        self.sums = Sums(1 + len(labels) + len(pairs))
-        for unit, counts in items:
-            row, raters = self.sums.rows[unit], sum(counts.values())
-            numbered = sorted((index[label], count) for label, count in counts.items())
-            row[0] += raters
-            for number, count in numbered:
+        self.sums, cells = Sums(1 + len(labels)), []
+        for item, (unit, counts) in enumerate(items):
+            row = self.sums.rows[unit]
+            for number, count in sorted((index[label], count) for label, count in counts.items()):
+                row[0] += count
                 row[1 + number] += count
-            for (one, first), (other, second) in combinations(numbered, 2):
-                row[column[one, other]] += 2 * first * second / (raters - 1)
+                cells.append((item, number, count))
+        self.item, self.label, self.count = np.array(cells, np.int64).reshape(-1, 3).T
+        self.raters = np.bincount(self.item, self.count)
+        self.row = np.unique([unit for unit, _ in items], return_inverse=True)[1]
 
     def alpha(self, level: str) -> Result:
         """Its `observed` and `expected` are disagreements."""
         if not self.sums.rows:
             return result(reason=results.TOO_FEW_ANSWERS)
         totals = np.array([self.sums.totals()])
-        observed, expected = (float(term[0]) for term in self._disagreements(totals, level))
-        if np.count_nonzero(totals[0, 1 : 1 + len(self.labels)]) < 2:
+        observed = float(self._within_items(totals[0], level).sum() / totals[0, 0])
+        expected = float(self._expected(totals, level)[0])
+        if np.count_nonzero(totals[0, 1:]) < 2:
             return result(observed=0.0, expected=0.0, reason=results.ONE_LABEL)
         return result(1 - observed / expected, observed=observed, expected=expected)
 
     def statistic(self, sums: np.ndarray, level: str) -> np.ndarray:
-        observed, expected = self._disagreements(sums, level)
-        return 1 - observed / expected
+        """Alpha with each unit left out in turn; `sums` has what remains."""
+        if level == "ordinal":  # the only distances that depend on what remains
+            kept = [self._within_items(own, level)[self.row != row].sum() for row, own in enumerate(sums)]
+            observed = np.array(kept)
+        else:
+            by_unit = np.bincount(self.row, self._within_items(sums[0], level))
+            observed = by_unit.sum() - by_unit
+        return 1 - observed / sums[:, 0] / self._expected(sums, level)
 
-    def _disagreements(self, sums: np.ndarray, level: str) -> tuple[np.ndarray, np.ndarray]:
-        total, counts, pairs = sums[:, 0], *np.split(sums[:, 1:], [len(self.labels)], axis=1)
+    def _within_items(self, sums: np.ndarray, level: str) -> np.ndarray:
+        """Each item's distances over all pairs of answers, from their spread, so that no pair is listed."""
         if level == "nominal":
-            return pairs.sum(axis=1) / total, (total**2 - (counts**2).sum(axis=1)) / (total * (total - 1))
-        # The ordinal distance is the interval distance between the labels' middle ranks.
-        places = counts.cumsum(axis=1) - counts / 2 if level == "ordinal" else _values(self.labels)[None]
-        observed = (pairs * (places[:, self.one] - places[:, self.other]) ** 2).sum(axis=1) / total
+            return (self.raters**2 - np.bincount(self.item, self.count**2)) / (self.raters - 1)
+        places = self._places(sums[None, 1:], level)[0, self.label]
+        mean = np.bincount(self.item, self.count * places) / self.raters
+        squares = np.bincount(self.item, self.count * (places - mean[self.item]) ** 2)
+        return 2 * self.raters * squares / (self.raters - 1)
+
+    def _expected(self, sums: np.ndarray, level: str) -> np.ndarray:
+        total, counts = sums[:, 0], sums[:, 1:]
+        if level == "nominal":
+            return (total**2 - (counts**2).sum(axis=1)) / (total * (total - 1))
+        places = self._places(counts, level)
         mean = (counts * places).sum(axis=1) / total
-        return observed, 2 * (counts * (places - mean[:, None]) ** 2).sum(axis=1) / (total - 1)
+        return 2 * (counts * (places - mean[:, None]) ** 2).sum(axis=1) / (total - 1)
+
+    def _places(self, counts: np.ndarray, level: str) -> np.ndarray:
+        """The ordinal distance is the interval distance between the labels' middle ranks."""
+        return counts.cumsum(axis=1) - counts / 2 if level == "ordinal" else _values(self.labels)[None]
 
 
 def _values(labels: Sequence[Any]) -> np.ndarray:
@@ -75,7 +89,7 @@ def _values(labels: Sequence[Any]) -> np.ndarray:
 def krippendorff_alpha(
     items: Iterable[Iterable[Hashable]], level: str = "nominal", order: Sequence[Hashable] | None = None
 ) -> Result:
-    """Krippendorff's alpha, from the labels that each item was given. None stands for a missing answer.
+    """Krippendorff's alpha, from the labels that each item was given. None or NaN is a missing answer.
 
     The ordinal and interval levels need labels that are numbers, or else their `order`.
 
@@ -84,7 +98,7 @@ def krippendorff_alpha(
     """
     if level not in LEVELS:
         raise ValueError(f"level must be one of {', '.join(LEVELS)}, not {level!r}.")
-    counted = (Counter(label for label in labels if label is not None) for labels in items)
+    counted = (Counter(label for label in labels if is_answer(label)) for labels in items)
     answers = [(0, counts) for counts in counted if counts.total() > 1]
     labels: list[Any] = list(dict.fromkeys(label for _, counts in answers for label in counts))
     if order is not None:

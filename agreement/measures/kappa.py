@@ -17,6 +17,14 @@ class Tally(TypedDict):
     shares: dict[str, float]  # for each rating, the sum over items of the share of raters who gave it
 
 
+def is_answer(label: Hashable) -> bool:
+    """None and NaN, which tables of data put in empty cells, are missing answers."""
+    try:
+        return label is not None and bool(label == label)
+    except TypeError:  # pandas.NA
+        return False
+
+
 def tally_item(ratings: Iterable[str]) -> Tally:
     counts = Counter(ratings)
     raters = counts.total()
@@ -77,7 +85,7 @@ def cohen(table: Mapping[tuple[Any, Any], int]) -> Result:
 
 
 def cohen_kappa(first: Sequence[Hashable], second: Sequence[Hashable]) -> Result:
-    """Cohen's kappa, from two annotators' labels for the same items. None stands for a missing answer.
+    """Cohen's kappa, from two annotators' labels for the same items. None or NaN is a missing answer.
 
     >>> cohen_kappa(["yes", "no", "no", "yes"], ["yes", "no", "yes", "yes"])["value"]
     0.5
@@ -86,7 +94,7 @@ def cohen_kappa(first: Sequence[Hashable], second: Sequence[Hashable]) -> Result
         raise ValueError(
             f"The annotators have {len(first)} and {len(second)} labels. Put None where one is missing."
         )
-    return cohen(Counter(pair for pair in zip(first, second, strict=True) if None not in pair))
+    return cohen(Counter(pair for pair in zip(first, second, strict=True) if all(map(is_answer, pair))))
 
 
 def label_kappa(tally: Tally | None, *, chance: Tally | None = None) -> Result:
@@ -96,7 +104,7 @@ def label_kappa(tally: Tally | None, *, chance: Tally | None = None) -> Result:
 
 
 def fleiss_kappa(items: Iterable[Iterable[Hashable]]) -> Result:
-    """Fleiss' kappa, from the labels that each item was given. None stands for a missing answer.
+    """Fleiss' kappa, from the labels that each item was given. None or NaN is a missing answer.
 
     >>> fleiss_kappa([["yes", "yes"], ["no", "no", None], ["yes", "no"], ["no", "yes"]])["value"]
     0.0
@@ -104,7 +112,7 @@ def fleiss_kappa(items: Iterable[Iterable[Hashable]]) -> Result:
     names: dict[Hashable, str] = {}
     return label_kappa(
         add_up(
-            tally_item(names.setdefault(label, str(len(names))) for label in labels if label is not None)
+            tally_item(names.setdefault(label, str(len(names))) for label in labels if is_answer(label))
             for labels in items
         )
     )
