@@ -75,6 +75,7 @@ class Budget(NamedTuple):
     pairs_per_span: int = 64
     most_pairs: int = 16_000_000  # however many spans there are
     sweep_steps_per_span: int = 20_000
+    effort: int = 30_000_000  # on one problem's wide components; any later ones get a single descent
     search_steps: int = 20_000_000  # the rest are for one component
     crowd_annotators: int = 100  # the most, with the next line, for branch and price
     crowd_spans: int = 1500

@@ -1,5 +1,7 @@
 """Takes each component to the cheapest method that solves it: the sweep, matching, or a relaxation."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .bounds import counting_bound, pairwise_bound
@@ -15,17 +17,24 @@ _GROUPS_PER_SPAN = 50
 _FEW = 6  # annotators, for whom the simplex method is quickest, even from a poor start
 
 
-def solve(problems: Problems, dissimilarity: Dissimilarity, budget: Budget = BUDGET) -> Solution:
+def solve(
+    problems: Problems,
+    dissimilarity: Dissimilarity,
+    budget: Budget = BUDGET,
+    pulse: Callable[[], None] = lambda: None,
+) -> Solution:
     """The best alignment of each of one or more problems, whose results do not depend on one another."""
     sizes = np.diff(problems.offsets)
     parts = []
     for part in batches(np.minimum(sizes * sizes, budget.pairs) + sizes, _PAIRS_AT_ONCE):
-        solved = _solve_batch(problems.part(part), dissimilarity, budget)
+        solved = _solve_batch(problems.part(part), dissimilarity, budget, pulse)
         parts.append(solved._replace(leader=solved.leader + problems.offsets[part.start]))
     return Solution(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
 
-def _solve_batch(problems: Problems, dissimilarity: Dissimilarity, budget: Budget) -> Solution:
+def _solve_batch(
+    problems: Problems, dissimilarity: Dissimilarity, budget: Budget, pulse: Callable[[], None]
+) -> Solution:
     graph, origin, components, incomplete = link(problems, dissimilarity, budget)
     count, sizes = len(problems.annotators), np.diff(problems.offsets)
     problem_of_span = np.repeat(np.arange(count), sizes)
@@ -34,13 +43,16 @@ def _solve_batch(problems: Problems, dissimilarity: Dissimilarity, budget: Budge
     allowed = np.diff(components) * budget.sweep_steps_per_span
     left = _sweep_all(graph, components, allowed, leader)
     effort = 1.0 + sizes + np.bincount(problem_of, (allowed - left) // 200, count)
-    gap = np.zeros(count)
+    gap, used = np.zeros((2, count))
+    hurried = budget._replace(search_steps=0, crowd_spans=0, priced_annotators=0)
     for component in np.flatnonzero(left < 0):
         low, high, problem = components[component], components[component + 1], problem_of[component]
-        own, unproven, spent = _solve_wide(graph.part(low, high), budget, prove=not incomplete[problem])
+        pulse()
+        limits = budget if used[problem] < budget.effort else hurried
+        own, unproven, spent = _solve_wide(graph.part(low, high), limits, prove=not incomplete[problem])
         leader[low:high] = own + low
         gap[problem] += unproven
-        effort[problem] += spent
+        used[problem] += spent
     costs = group_costs(graph, leader)
     cost = np.bincount(problem_of_span, costs, count).astype(float)
     for problem in np.flatnonzero(incomplete):
@@ -48,7 +60,7 @@ def _solve_batch(problems: Problems, dissimilarity: Dissimilarity, budget: Budge
         gap[problem] = cost[problem] - counting_bound(owner, problems.annotators[problem])
     leaders, disorders = np.empty_like(leader), np.empty_like(costs)
     leaders[origin], disorders[origin] = origin[leader], costs
-    return Solution(leaders, disorders, cost, np.where(gap > TOLERANCE, cost - gap, cost), effort)
+    return Solution(leaders, disorders, cost, np.where(gap > TOLERANCE, cost - gap, cost), effort + used)
 
 
 def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader: np.ndarray) -> np.ndarray:
