@@ -83,6 +83,12 @@ def _same_distances(before: Mapping[str, Any], after: Mapping[str, Any], renamed
     return distances(before, renamed) == distances(after, {})
 
 
+def _sampling_margin(measure: Result) -> float:
+    """How far the error of its expected disorder may move a gamma. Pairing documents does not cancel it."""
+    error = measure.get("expected_error")
+    return error * measure["observed"] / measure["expected"] ** 2 if error else 0.0
+
+
 class _Rounds:
     def __init__(self, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
         self.before, self.after = before, after
@@ -115,10 +121,13 @@ class _Rounds:
         if reason := reason or after["reason"] or before["reason"]:
             return found | {"reason": reason}
         found["change"] = change = after["value"] - before["value"]
-        if reason := after["interval_reason"] or before["interval_reason"]:
-            return found | {"reason": reason}
-        margin = self._margin(self.old["shifts"][old], self.new["shifts"][new])
-        if not margin and abs(change) > 1e-9:
+        reasons = [own["interval_reason"] for own in (after, before) if own["interval_reason"]]
+        # A round without variation, such as one of full agreement, leaves the margin to the other.
+        if reasons and reasons != [results.NO_VARIATION]:
+            return found | {"reason": reasons[0]}
+        spread = self._margin(self.old["shifts"].get(old, {}), self.new["shifts"].get(new, {}))
+        margin = math.hypot(spread, _sampling_margin(before), _sampling_margin(after))
+        if not spread and abs(change) > margin + 1e-9:
             return found | {"reason": NO_VARIATION}
         return found | {"interval": [change - margin, change + margin], "reason": None}
 
