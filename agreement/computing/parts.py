@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from agreement.inputs import measurable, settings_for
 from agreement.measures import summaries
+from agreement.measures.inputs import PastLimitError
 from agreement.models import Measurement, Report
 from annotation.models import Document, Status
 from annotation.submissions import Submitted, with_submissions
+from common.errors import Refusal
 from common.text import digest
 
 Pulse = Callable[[], None]
@@ -29,6 +32,15 @@ def divide(sizes: Iterable[tuple[int, int, int]]) -> Iterator[list[int]]:
         yield part
 
 
+@contextmanager
+def _refusing_past_limits() -> Iterator[None]:
+    try:
+        yield
+    except PastLimitError as error:
+        raise Refusal(str(error)) from None
+
+
+@_refusing_past_limits()
 def align(report: Report, document_ids: list[int], pulse: Pulse) -> list[Measurement]:
     """New measurements of those documents whose submissions or settings differ from last time."""
     round_, scheme = report.round, report.round.version.scheme
@@ -51,6 +63,7 @@ def align(report: Report, document_ids: list[int], pulse: Pulse) -> list[Measure
     return rows
 
 
+@_refusing_past_limits()
 def sample(report: Report, donor_ids: dict[int, list[int]], samples: int, pulse: Pulse) -> list[Measurement]:
     """The measurements of the documents that are the keys of `donor_ids`, with `samples` chance samples."""
     scheme = report.round.version.scheme

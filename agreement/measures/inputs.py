@@ -12,6 +12,10 @@ POSITIONS = ("characters", "tokens")
 CHANCE_MODELS = ("shuffle", "corpus")
 
 
+class PastLimitError(ValueError):
+    """Valid input that is too much to measure. The message says what to do."""
+
+
 class Span(NamedTuple):
     """A stretch of text and its category. The end is exclusive."""
 

@@ -12,12 +12,13 @@ from math import fsum
 from typing import TypedDict
 
 from . import results
-from .inputs import Document, Span
+from .inputs import Document, PastLimitError, Span
 from .kappa import Tally, add_up, kappa
 from .results import Result, result
 from .tokens import tokenize
 
 UNMARKED = "[]"
+MOST_NESTED = 500  # categories that one annotator puts on one token
 Run = tuple[int, int]  # a first token and the one after the last
 
 
@@ -92,6 +93,11 @@ def _rated_runs(
     previous = 0
     for token, step, category in sorted(edges):
         if depths and token > previous:
+            if len(depths) > MOST_NESTED:
+                raise PastLimitError(
+                    f"One annotator put over {MOST_NESTED} categories on one token, which are too many for "
+                    "kappa on tokens. Merge categories, or leave that measure out."
+                )
             yield (previous, token), frozenset(depths)
         previous = token
         if depth := depths.pop(category, 0) + step:

@@ -8,7 +8,11 @@ _LETTER = rf"[[\p{{L}}\p{{N}}_]--{_UNSPACED}]"
 # Combining marks, the joiners of Persian and Indic spelling, and the soft hyphen.
 _ATTACHED = r"[\p{M}\u200c\u200d\u00ad]"
 _BLANK = r"[\s\p{Cc}\p{Cf}]"
-_TOKEN = regex.compile(rf"[A-Za-z]++(?![^ ])|{_LETTER}[{_LETTER}{_ATTACHED}]*|(?!{_BLANK})\X", regex.VERSION1)
+# Flags are matched apart, because \X counts back through the whole run of them for each one.
+_FLAG = r"\p{GCB=RI}{1,2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*"
+_TOKEN = regex.compile(
+    rf"[A-Za-z]++(?![^ ])|{_LETTER}[{_LETTER}{_ATTACHED}]*|{_FLAG}|(?!{_BLANK})\X", regex.VERSION1
+)
 
 
 def tokenize(text: str) -> list[tuple[int, int]]:

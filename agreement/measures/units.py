@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .inputs import Settings, Span
+from .inputs import PastLimitError, Settings, Span
 from .solver.problems import Dissimilarity, Problems
 
 ATTRIBUTE_WEIGHT = 0.5  # the distance between spans of one category that differ in every attribute
@@ -67,7 +67,7 @@ def _kind(span: Span) -> Kind:
 def _attribute_table(kinds: list[Kind], settings: Settings) -> np.ndarray:
     """Tabulates every combination of a category and attributes that occurs."""
     if len(kinds) > MOST_KINDS:
-        raise ValueError(
+        raise PastLimitError(
             f"The spans have over {MOST_KINDS:,} different combinations of attributes, which are too many "
             "to compare. Measure without attributes."
         )
