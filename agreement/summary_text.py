@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agreement.measures.alpha import LEVELS
-from agreement.measures.results import NOT_ASKED, UNORDERED, Result
+from agreement.measures.results import CORPUS_UNSUITED, NOT_ASKED, UNORDERED, Result
 from common.filters import counted
 
 TITLES = {
@@ -51,7 +51,7 @@ def _headlines(result: dict[str, Any]) -> Iterator[str]:
     measures, chosen = result["measures"], f"gamma_{result['settings']['chance']}"
     rows = [(title, measures[name]) for name, title in TITLES.items()]
     if measures["gamma"]["reason"] != NOT_ASKED:
-        rows.remove((TITLES[chosen], measures[chosen]))
+        rows = [row for row in rows if row[0] != TITLES[chosen] and row[1]["reason"] != CORPUS_UNSUITED]
     kappa, alpha = measures["fleiss_kappa_labels"], measures["krippendorff_alpha_labels"]
     if question := next(iter(result["questions"]), None):
         ordinal = result["questions"][question]["measures"]["krippendorff_alpha_ordinal"]
