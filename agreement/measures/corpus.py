@@ -20,14 +20,21 @@ Outline = Iterable[tuple[str, float, int]]  # each document's id, length and num
 
 def recommended_chance(outline: Outline) -> str:
     """`corpus` for many short texts, where shuffling is biased; otherwise `shuffle`."""
-    lengths = sorted(length for _, length, submissions in outline if submissions > 1)
+    compared = [entry for entry in outline if entry[2] > 1]
+    lengths = sorted(length for _, length, _ in compared)
     short = sum(length for length in lengths if length <= SHORT_TEXT)
-    return "corpus" if len(lengths) >= MANY_TEXTS and short >= SHORT_SHARE * sum(lengths) else "shuffle"
+    suited = len(lengths) >= MANY_TEXTS and short >= SHORT_SHARE * sum(lengths)
+    return "corpus" if suited and _enough_donors(compared) else "shuffle"
+
+
+def _enough_donors(compared: Sequence[tuple[str, float, int]]) -> bool:
+    """Places filled from one document would agree as its annotators do, which is not chance."""
+    return len(compared) > max((submissions for *_, submissions in compared), default=0)
 
 
 def uses_corpus(outline: Outline, settings: Settings) -> bool:
     compared = [entry for entry in outline if entry[2] > 1]
-    return len(compared) > 1 and "corpus" in (settings.chance, recommended_chance(compared))
+    return _enough_donors(compared) and "corpus" in (settings.chance, recommended_chance(compared))
 
 
 def donor_order(document_id: str, length: float) -> tuple[float, int, str]:
@@ -46,7 +53,7 @@ def donor_ids(outline: Outline, settings: Settings = DEFAULTS) -> dict[str, list
     donors = {}
     for own, length in enumerate(lengths):
         low, high = own, own + 1
-        for _ in range(min(DONORS, len(ids) - 1)):
+        for _ in range(min(max(DONORS, compared[own][2]), len(ids) - 1)):
             if high == len(ids) or (
                 low and (length - lengths[low - 1], own - low) < (lengths[high] - length, high - own)
             ):
@@ -67,7 +74,8 @@ class Lender:
         index = {name: number for number, name in enumerate(distinct)}
         sources = [placed(donor, settings) for donor in distinct.values()]
         self.packed = pack_documents(sources, settings)
-        self.donors = np.full((len(documents), DONORS), -1)
+        self.widths = np.array([max(DONORS, len(donors[document.id])) for document in documents])
+        self.donors = np.full((len(documents), self.widths.max()), -1)
         for row, document in zip(self.donors, documents, strict=True):
             own = sorted(donor.id for donor in donors[document.id])
             row[: len(own)] = [index[name] for name in own]
@@ -94,11 +102,13 @@ class Lender:
         from .shuffle import uniforms
 
         source, donors = self.packed.problems, self.donors[which]
-        random = uniforms(self.keys[which], numbers, DONORS + int(places.max()))
-        order = np.argsort(np.where(donors < 0, 2, random[:, :DONORS]), axis=1)
+        random = uniforms(self.keys[which], numbers, donors.shape[1] + int(places.max()))
+        order = np.argsort(np.where(donors < 0, 2, random[:, : donors.shape[1]]), axis=1)
         problem, place = np.repeat(np.arange(len(which)), places), _counting(places)
-        donor = donors[problem, order[problem, place % (donors >= 0).sum(axis=1)[problem]]]
-        chosen = (random[problem, DONORS + place] * source.annotators[donor]).astype(np.int64)
+        donor = donors[problem, order[problem, place]]
+        chosen = (random[problem, self.widths[which][problem] + place] * source.annotators[donor]).astype(
+            np.int64
+        )
         submission = self.first_submission[donor] + chosen
         sizes = self.first_span[submission + 1] - self.first_span[submission]
         copied = np.repeat(self.first_span[submission], sizes) + _counting(sizes)

@@ -1,22 +1,22 @@
 """Gamma (Mathet, Widlöcher and Métivier 2015): each document's observed disorder and its chance samples."""
 
 from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, TypeVar
 
 import numpy as np
 
 from .alignment import Group, read_groups
-from .categorial import Categorial, add_categorial, shortened
+from .categorial import Categorial, add_categorial, add_sampled, shortened
 from .inputs import Document, Settings
 from .positions import covers_whole_text, stretch_count
-from .sampling import Pulse, Sampler, align, mean_samples, solved_samples
+from .sampling import Pulse, Sampler, Samples, Solved, align, aligned_samples
 from .scope import Scope
 from .solver.problems import Solution
 from .units import Packed
 
 FIRST_SAMPLES = 30
 FEW_ANNOTATORS = 5  # with more, position-only gamma draws fewer samples
-CROWD_SAMPLES = 5
+CROWD_SAMPLES = 5  # for every FIRST_SAMPLES
 MOST_REALIGNED = 8  # annotators of a document that is aligned anew without each of them
 
 
@@ -41,26 +41,29 @@ class Disorders(TypedDict):
     stretches: list[Stretch]
 
 
-class Chance(TypedDict):
-    """A document's samples under one chance model. The optional parts are means over its first samples."""
+class Chance(Samples):
+    """A document's samples under one chance model, and what gamma's relatives need of them."""
 
-    costs: list[float]
-    spans: list[int]
-    gaps: list[float]  # left empty while every sample is exact
     effort: int  # of the first samples
-    singles: NotRequired[float]  # spans aligned with no other
-    categorial: NotRequired[Categorial]
-    position: NotRequired[list[float]]  # these three as `mean_samples` gives them
-    pairs: NotRequired[list[list[float]]]
-    without: NotRequired[list[list[float]]]
+    singles: NotRequired[float]  # spans aligned with no other, in the mean of the first samples
+    categorial: NotRequired[list[Categorial]]  # of the first samples together, then of each later one
+    position: NotRequired[Samples]
+    pairs: NotRequired[list[Samples]]
+    without: NotRequired[list[Samples]]
+
+
+SomeSamples = TypeVar("SomeSamples", Samples, Chance)
 
 
 def first_samples(settings: Settings) -> int:
-    return min(FIRST_SAMPLES, settings.samples or FIRST_SAMPLES)
+    return settings.samples or FIRST_SAMPLES
 
 
-def position_samples(annotators: int, settings: Settings) -> int:
-    return min(first_samples(settings), FIRST_SAMPLES if annotators <= FEW_ANNOTATORS else CROWD_SAMPLES)
+def position_samples(annotators: int, samples: int) -> int:
+    """How many of gamma's samples position-only gamma uses."""
+    if annotators <= FEW_ANNOTATORS:
+        return samples
+    return min(samples, max(CROWD_SAMPLES, samples * CROWD_SAMPLES // FIRST_SAMPLES))
 
 
 def observe(
@@ -110,43 +113,58 @@ def draw(
 ) -> list[Chance]:
     """Each document's samples with the wanted numbers, and what the measures in scope need of them."""
     count, first = len(wanted), first_samples(settings)
-    found, efforts, singles = [np.empty((3, 0))], np.zeros(count), np.zeros(count)
-    sums: list[Categorial] = [{} for _ in wanted]
-    for which, numbers, problems, solution in solved_samples(sampler, wanted, pulse):
-        sizes, early = np.diff(problems.offsets), numbers < first
-        found.append(np.array([solution.cost.round(5), sizes, solution.cost - solution.bound]))
-        efforts += np.bincount(which[early], solution.effort[early].round(), count)
-        target = np.repeat(np.where(early, which, -1), sizes)
+    efforts, singles = np.zeros((2, count))
+    # A document's first samples share one categorial sum. Later ones may go unused, so each has its own.
+    lowest = np.array([max(0, own.start - first + 1) for own in wanted], np.int64)
+    slots = np.array([max(0, own.stop - first) + 1 for own in wanted], np.int64) - lowest
+    ends = np.cumsum(slots)
+    sums: list[Categorial] = [{} for _ in range(slots.sum() if "gamma_cat" in scope else 0)]
+
+    def inspect(solved: Solved) -> None:
+        which, numbers, problems, solution = solved
+        early = numbers < first
+        efforts[:] += np.bincount(which[early], solution.effort[early].round(), count)
         if "annotators" in scope:
+            target = np.repeat(np.where(early, which, -1), np.diff(problems.offsets))
             alone = (np.bincount(solution.leader, minlength=len(target)) == 1) & (target >= 0)
-            singles += np.bincount(target[alone], minlength=count)
+            singles[:] += np.bincount(target[alone], minlength=count)
         if "gamma_cat" in scope:
-            table = sampler.dissimilarity.table
-            add_categorial(sums, target, problems, solution.leader, table, sampler.categories)
-    costs, spans, gaps = np.concatenate(found, axis=1)
-    chances, high = [], 0
-    for index, own in enumerate(wanted):
-        part = slice(high, high := high + len(own))
-        chance = Chance(
-            costs=costs[part].tolist(),
-            spans=spans[part].astype(int).tolist(),
-            gaps=gaps[part].tolist() if gaps[part].any() else [],
-            effort=int(efforts[index]),
-        )
+            slot = (ends - slots - lowest)[which] + np.maximum(0, numbers - first + 1)
+            add_sampled(
+                sums, slot, problems, solution.leader, sampler.dissimilarity.table, sampler.categories
+            )
+
+    chances = []
+    for index, samples in enumerate(aligned_samples(sampler, wanted, pulse, inspect)):
+        chance = Chance(**samples, effort=int(efforts[index]))
         if "gamma_cat" in scope:
-            chance["categorial"] = shortened(sums[index], first)
+            chance["categorial"] = list(map(shortened, sums[ends[index] - slots[index] : ends[index]]))
         if "annotators" in scope and sampler.places[index] > MOST_REALIGNED:
             chance["singles"] = float(singles[index] / first)
         chances.append(chance)
     if "gamma_position" in scope and settings.alpha:
-        counts = [position_samples(places, settings) for places in sampler.places.tolist()]
-        for chance, means in zip(chances, mean_samples(sampler.position_only(), counts, pulse), strict=True):
-            chance["position"] = means
+        fewer = [
+            range(position_samples(places, own.start), position_samples(places, own.stop))
+            for places, own in zip(sampler.places.tolist(), wanted, strict=True)
+        ]
+        for chance, samples in zip(
+            chances, aligned_samples(sampler.position_only(), fewer, pulse), strict=True
+        ):
+            chance["position"] = samples
     return chances
 
 
 def joined(old: Chance, new: Chance) -> Chance:
     """The old samples followed by the new."""
+    both = _followed(old, new)
+    if "position" in new:
+        both["position"] = _followed(old["position"], new["position"])
+    if "categorial" in new:
+        both["categorial"] = old["categorial"] + new["categorial"]
+    return both
+
+
+def _followed(old: SomeSamples, new: SomeSamples) -> SomeSamples:
     both = old.copy()
     both["costs"], both["spans"] = old["costs"] + new["costs"], old["spans"] + new["spans"]
     if old["gaps"] or new["gaps"]:

@@ -1,7 +1,7 @@
 """Pools chance samples into the expected disorder, and decides how many of them are enough."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from .corpus import uses_corpus
 from .disorder import FIRST_SAMPLES, Chance
 from .inputs import Settings
+from .sampling import Samples
 from .scope import Scope
 from .summary import Summary, disorders_of, outline_of
 
@@ -46,14 +47,23 @@ def holds(aligned: Sequence[Summary], model: Model, samples: int) -> bool:
 
 
 def expected_disorder(aligned: Sequence[Summary], model: Model, samples: int) -> Expected | None:
-    """The mean disorder of the first pooled samples, leaving out any in which no span was drawn."""
-    costs, sizes, gaps = np.zeros((3, samples))
-    for summary in aligned:
-        chance = chance_of(summary, model)
-        costs += chance["costs"][:samples]
-        sizes += np.divide(chance["spans"][:samples], len(summary["annotators"]))
-        if chance["gaps"]:
-            gaps += chance["gaps"][:samples]
+    return mean_disorder(pooled(((chance_of(s, model), len(s["annotators"])) for s in aligned), samples))
+
+
+def pooled(documents: Iterable[tuple[Samples, int]], samples: int) -> np.ndarray:
+    """The costs, sizes and gaps of the first samples, summed over documents that have so many places."""
+    costs, sizes, gaps = sums = np.zeros((3, samples))
+    for own, places in documents:
+        costs += own["costs"][:samples]
+        sizes += np.divide(own["spans"][:samples], places)
+        if own["gaps"]:
+            gaps += own["gaps"][:samples]
+    return sums
+
+
+def mean_disorder(sums: np.ndarray) -> Expected | None:
+    """The mean disorder of pooled samples, leaving out any in which no span was drawn."""
+    costs, sizes, gaps = sums
     drawn = sizes > 0
     disorders = costs[drawn] / sizes[drawn]
     if not (count := len(disorders)):

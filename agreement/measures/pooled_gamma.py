@@ -4,13 +4,25 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from . import results
-from .categorial import ALL
+from .categorial import ALL, merged
 from .disorder import first_samples, position_samples
-from .expected import Model, chance_of, expected_disorder, holds, samples_needed, unshufflable
+from .expected import (
+    Model,
+    chance_of,
+    expected_disorder,
+    holds,
+    mean_disorder,
+    pooled,
+    samples_needed,
+    unshufflable,
+)
 from .inputs import Settings
 from .intervals import Jackknife, Sums, gamma_statistic
 from .results import Result, result
+from .sampling import Samples
 from .summary import Summary, disorders_of
 
 
@@ -32,14 +44,20 @@ def corrected(observed: float, expected: float, gaps: Sequence[float], error: fl
     return measure | {"expected_error": error, "bounds": None if exact else bounds}
 
 
-def from_sums(sums: Sequence[float]) -> Result:
-    """Gamma from the observed cost and size, the same by chance, and the unproven parts of the two costs."""
-    cost, size, chance_cost, chance_size, gap, chance_gap = sums
+def from_sums(observed: Sequence[float], chance: np.ndarray) -> Result:
+    """Gamma from the observed cost, size and gap, and the same for each pooled sample."""
+    cost, size, gap = observed
     if not size:
         return undefined_gamma(results.NO_SPANS)
-    if not chance_size:
+    if (expected := mean_disorder(chance)) is None:
         return undefined_gamma(results.EMPTY_SAMPLES)
-    return corrected(cost / size, chance_cost / chance_size, (gap / size, chance_gap / chance_size))
+    found = corrected(cost / size, expected.mean, (gap / size, expected.gap), expected.error)
+    return found | {"samples": chance.shape[1]}
+
+
+def _means(own: Samples, samples: int) -> list[float]:
+    """A document's mean cost and number of spans by chance."""
+    return [sum(own["costs"][:samples]) / samples, sum(own["spans"][:samples]) / samples]
 
 
 class PooledGamma:
@@ -66,46 +84,50 @@ class PooledGamma:
             return undefined_gamma(results.EMPTY_SAMPLES) | known
         return corrected(observed, expected.mean, (gap, expected.gap), expected.error)
 
-    def chance_means(self, summary: Summary, samples: int | None = None) -> list[float]:
-        """A document's mean cost, number of spans and unproven cost by chance."""
-        chance, samples = chance_of(summary, self.model), samples or self.samples
-        return [
-            sum(terms[:samples]) / samples for terms in (chance["costs"], chance["spans"], chance["gaps"])
-        ]
-
     def gamma(self, jackknife: Jackknife) -> Result:
         sums = Sums(4)
         for summary in self.aligned:
             observed = [(stretch["spans"], stretch["cost"]) for stretch in disorders_of(summary)["stretches"]]
-            _add_stretches(sums, summary, observed, self.chance_means(summary), jackknife)
+            means = _means(chance_of(summary, self.model), self.samples)
+            _add_stretches(sums, summary, observed, means, jackknife)
         found = self.value(self.aligned) | {"samples": self.samples}
         return jackknife.attach(f"gamma_{self.model}", found, sums, gamma_statistic, 1)
 
     def position(self, jackknife: Jackknife) -> Result:
         if not self.settings.alpha or self.unshufflable:
             return undefined_gamma(results.WHOLE_TEXT if self.unshufflable else results.NO_POSITION)
-        sums, gaps = Sums(4), [0.0, 0.0]
+        samples = position_samples(max(len(summary["annotators"]) for summary in self.aligned), self.samples)
+        sums, gap, drawn = Sums(4), 0.0, []
         for summary in self.aligned:
             own, chance = disorders_of(summary), chance_of(summary, self.model)["position"]
-            _add_stretches(sums, summary, [s["position"] for s in own["stretches"]], chance, jackknife)
-            gaps = [gaps[0] + own["position_gap"], gaps[1] + chance[2]]
-        samples = position_samples(max(len(summary["annotators"]) for summary in self.aligned), self.settings)
-        found = from_sums(sums.totals() + gaps) | {"samples": samples}
+            observed = [stretch["position"] for stretch in own["stretches"]]
+            _add_stretches(sums, summary, observed, _means(chance, samples), jackknife)
+            gap += own["position_gap"]
+            drawn.append((chance, len(summary["annotators"])))
+        found = from_sums([*sums.totals()[:2], gap], pooled(drawn, samples))
         return jackknife.attach("gamma_position", found, sums, gamma_statistic, 1)
 
     def categorial(self, jackknife: Jackknife) -> dict[str, Result]:
         """Gamma-cat and each gamma-k, by their keys in the categorial sums."""
         sums: dict[str, Sums] = defaultdict(lambda: Sums(4))
-        exact, samples = True, first_samples(self.settings)
+        # Variance, covariance and variance of the chance weight and distance, which add up over documents.
+        spreads: dict[str, list[float]] = defaultdict(lambda: [0.0] * 3)
+        exact, samples = True, self.samples
         for summary in self.aligned:
             own, chance = disorders_of(summary), chance_of(summary, self.model)
             exact &= not own["gap"] and not any(chance["gaps"][:samples])
+            drawn = merged(chance["categorial"][: 1 + samples - first_samples(self.settings)])
+            for key, (weight, distance, weights, both, distances) in drawn.items():
+                spread = spreads[key]
+                spread[0] += weights - weight * weight / samples
+                spread[1] += both - weight * distance / samples
+                spread[2] += distances - distance * distance / samples
             for number, stretch in enumerate(own["stretches"]):
                 unit, share = jackknife.unit(summary["id"], number), stretch["spans"] / own["spans"]
                 for key, (weight, distance) in stretch["categorial"].items():
                     sums[key].add(unit, distance, weight)
-                for key, (weight, distance) in chance["categorial"].items() if share else ():
-                    sums[key].add(unit, 0, 0, distance * share, weight * share)
+                for key, (weight, distance, *_) in drawn.items() if share else ():
+                    sums[key].add(unit, 0, 0, distance * share / samples, weight * share / samples)
 
         def of(key: str) -> Result:
             distance, weight, chance_distance, chance_weight = sums[key].totals()
@@ -113,7 +135,12 @@ class PooledGamma:
                 return undefined_gamma(results.WHOLE_TEXT if self.unshufflable else results.NO_ALIGNED_SPANS)
             if not (chance_distance and chance_weight):
                 return undefined_gamma(results.NO_CHANCE_CONFUSION) | {"observed": distance / weight}
-            found = corrected(distance / weight, chance_distance / chance_weight, (0, 0))
+            expected, (weights, both, distances) = chance_distance / chance_weight, spreads[key]
+            squares = max(0.0, distances - 2 * expected * both + expected**2 * weights)
+            error = (
+                1.96 * math.sqrt(squares / (samples - 1) / samples) / chance_weight if samples > 1 else None
+            )
+            found = corrected(distance / weight, expected, (0, 0), error)
             name = "gamma_cat" if key == ALL else f"gamma_k{key}"
             found |= {"exact": exact, "samples": samples}
             return jackknife.attach(name, found, sums[key], gamma_statistic, 1)

@@ -3,20 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from . import results
 from .disorder import MOST_REALIGNED, first_samples
-from .expected import chance_of
+from .expected import chance_of, pooled
 from .kappa import Tally, cohen, label_kappa, tally_item
 from .pooled_gamma import PooledGamma, from_sums, undefined_gamma
 from .results import Result, result
+from .sampling import Samples
 from .subgroups import MOST_PAIRED
 from .summary import Summary, disorders_of
 
 MOST_PAIRS = 1000
 Pair = tuple[str, str]
 Row = Sequence[float]
+
+
+class _Part(NamedTuple):
+    """What some annotators of one document add to a gamma."""
+
+    observed: Row  # cost, number of spans and gap
+    chance: Samples
+    places: int
 
 
 def pool_pairs(
@@ -90,64 +101,81 @@ def _total(rows: Sequence[Row], width: int) -> list[float]:
     return [sum(column) for column in zip(*rows, strict=True)] or [0.0] * width
 
 
-def _terms(observed: Row, chance: Row, places: int) -> list[float]:
-    """What `from_sums` takes."""
-    return [observed[0], observed[1] / places, chance[0], chance[1] / places, observed[2], chance[2]]
+def _whole(summary: Summary, gamma: PooledGamma) -> _Part:
+    own, places = disorders_of(summary), len(summary["annotators"])
+    return _Part((own["cost"], own["spans"], own["gap"]), chance_of(summary, gamma.model), places)
 
 
-def _whole_terms(summary: Summary, gamma: PooledGamma) -> list[float]:
-    own = disorders_of(summary)
-    return _terms(
-        (own["cost"], own["spans"], own["gap"]), gamma.chance_means(summary), len(summary["annotators"])
-    )
-
-
-def _pair_terms(summary: Summary, number: int, gamma: PooledGamma) -> list[float]:
+def _pair(summary: Summary, number: int, gamma: PooledGamma) -> _Part:
     if len(summary["annotators"]) == 2:
-        return _whole_terms(summary, gamma)
+        return _whole(summary, gamma)
     chance = chance_of(summary, gamma.model)["pairs"]
-    return _terms(summary["subgroups"]["pairs"][number], chance[number % len(chance)], 2)
+    return _Part(summary["subgroups"]["pairs"][number], chance[number % len(chance)], 2)
+
+
+def _common_samples(parts: Sequence[_Part], gamma: PooledGamma) -> int:
+    return min([gamma.samples, *(len(part.chance["costs"]) for part in parts)])
+
+
+def _sums(parts: Sequence[_Part], samples: int) -> np.ndarray:
+    """Cost, size and gap: as observed in the first column, then in each sample."""
+    observed = _total([(cost, spans / places, gap) for (cost, spans, gap), _, places in parts], 3)
+    return np.column_stack([observed, pooled(((part.chance, part.places) for part in parts), samples)])
+
+
+def _gamma_of(sums: np.ndarray) -> Result:
+    return from_sums(sums[:, 0].tolist(), sums[:, 1:])
 
 
 def _pair_gamma(aligned: Sequence[tuple[Summary, int]], gamma: PooledGamma | str) -> Result:
     if isinstance(gamma, str):
         return undefined_gamma(gamma)
     if aligned and all(len(summary["annotators"]) == 2 for summary, _ in aligned):
-        return gamma.value([summary for summary, _ in aligned])
-    return from_sums(_total([_pair_terms(summary, number, gamma) for summary, number in aligned], 6))
+        return gamma.value([summary for summary, _ in aligned]) | {"samples": gamma.samples}
+    parts = [_pair(summary, number, gamma) for summary, number in aligned]
+    return _gamma_of(_sums(parts, _common_samples(parts, gamma)))
 
 
-def _terms_without(summary: Summary, gamma: PooledGamma) -> list[list[float]]:
-    """For each annotator, the document's terms without them."""
+def _without_each(summary: Summary, gamma: PooledGamma) -> list[_Part]:
+    """For each annotator, the document without them. Nothing is left of one with two."""
     places, chance = len(summary["annotators"]), chance_of(summary, gamma.model)
     if places == 2:
-        return [[0.0] * 6] * 2
+        return []
     if places == 3:
-        return [_pair_terms(summary, number, gamma) for number in (2, 1, 0)]
+        return [_pair(summary, number, gamma) for number in (2, 1, 0)]
+    observed = summary["subgroups"]["without"]
     if places <= MOST_REALIGNED:
         rows = chance["without"]
-    else:
-        # Striking a random place from an alignment saves, on average, just its share of the lone spans.
-        cost, spans, _ = gamma.chance_means(summary, first_samples(gamma.settings))
-        rows = [[cost - chance["singles"] / places, spans * (places - 1) / places, 0.0]]
-    observed = summary["subgroups"]["without"]
-    return [_terms(own, rows[number % len(rows)], places - 1) for number, own in enumerate(observed)]
+        return [_Part(own, rows[number % len(rows)], places - 1) for number, own in enumerate(observed)]
+    # Striking a random place from an alignment saves, on average, just its share of the lone spans.
+    first = first_samples(gamma.settings)
+    mean = sum(chance["costs"][:first]) / first
+    kept = 1 - chance["singles"] / places / mean if mean else 1
+    # It leaves the spans for each place as they were, so the sizes are those of the whole document.
+    struck = Samples(costs=[cost * kept for cost in chance["costs"]], spans=chance["spans"], gaps=[])
+    return [
+        _Part((cost, spans * places / (places - 1), gap), struck, places) for cost, spans, gap in observed
+    ]
 
 
 def _gammas_without(names: Sequence[str], gamma: PooledGamma | str) -> dict[str, Result]:
     if isinstance(gamma, str):
         return {name: undefined_gamma(gamma) for name in names}
-    wholes = [_whole_terms(summary, gamma) for summary in gamma.aligned]
-    total = _total(wholes, 6)
-    totals = {name: list(total) for name in names}
+    wholes = [_whole(summary, gamma) for summary in gamma.aligned]
+    removed, added = defaultdict(list), defaultdict(list)
     for summary, whole in zip(gamma.aligned, wholes, strict=True):
-        for name, terms in zip(summary["annotators"], _terms_without(summary, gamma), strict=True):
-            totals[name] = [t + new - old for t, new, old in zip(totals[name], terms, whole, strict=True)]
+        for name in summary["annotators"]:
+            removed[name].append(whole)
+        for name, part in zip(summary["annotators"], _without_each(summary, gamma), strict=False):
+            added[name].append(part)
+    total = _sums(wholes, gamma.samples)
     crowded = any(len(summary["annotators"]) > MOST_REALIGNED for summary in gamma.aligned)
     found = {}
-    for name, sums in totals.items():
-        sums = [term if term > 1e-7 else 0.0 for term in sums]  # subtraction leaves crumbs
-        found[name] = from_sums(sums) if sums[1] else undefined_gamma(results.NOTHING_LEFT)
+    for name in names:
+        samples = _common_samples(added[name], gamma)
+        sums = total[:, : 1 + samples] - _sums(removed[name], samples) + _sums(added[name], samples)
+        sums[sums < 1e-7] = 0  # subtraction leaves crumbs
+        found[name] = _gamma_of(sums) if sums[1, 0] else undefined_gamma(results.NOTHING_LEFT)
         if crowded:
             found[name] |= {"exact": False, "bounds": None}
     return found

@@ -169,6 +169,7 @@ def _limits(
     """What was left out of the two tables, or approximated in them, in sentences for the reader."""
     limits: dict[str, list[str]] = {name: [] for name in TABLES}
     most = max((len(summary["annotators"]) for summary in compared if summary["disorders"]), default=0)
+    fewest = subgroup_samples(most, settings)
     if pairs > listed:
         limits["pairs"].append(
             f"Of {pairs:,} pairs, only the {listed:,} that share the most documents are listed."
@@ -176,9 +177,7 @@ def _limits(
     if any(len(summary["annotators"]) > MOST_PAIRED for summary in compared):
         limits["pairs"].append(f"Documents with more than {MOST_PAIRED} annotators are left out.")
     for name in TABLES if most > 2 else ():
-        limits[name].append(
-            f"Gamma here rests on as few as {subgroup_samples(settings)} chance samples of each document."
-        )
+        limits[name].append(f"Gamma here rests on as few as {fewest} chance samples of each document.")
     if most > MOST_REALIGNED:
         limits["annotators"].append(
             f"Where a document has more than {MOST_REALIGNED} annotators, gamma is approximate: the "

@@ -1,7 +1,7 @@
 """Draws and aligns chance samples, a few at a time, under either chance model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -24,6 +24,14 @@ class Sampler(NamedTuple):
 
     def position_only(self) -> "Sampler":
         return self._replace(dissimilarity=self.dissimilarity._replace(beta=0.0))
+
+
+class Samples(TypedDict):
+    """One document's chance samples."""
+
+    costs: list[float]
+    spans: list[int]
+    gaps: list[float]  # the unproven parts of the costs; left empty while every sample is exact
 
 
 class Solved(NamedTuple):
@@ -67,7 +75,7 @@ def align(problems: Problems, dissimilarity: Dissimilarity, pulse: Pulse) -> Sol
     parts = []
     for part in batches(_load(np.diff(problems.offsets), problems.annotators), _LOAD_AT_ONCE):
         pulse()
-        solved = solve(problems.part(part), dissimilarity)
+        solved = solve(problems.part(part), dissimilarity, pulse=pulse)
         parts.append(solved._replace(leader=solved.leader + problems.offsets[part.start]))
     return Solution(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
@@ -81,13 +89,25 @@ def solved_samples(sampler: Sampler, wanted: Sequence[range], pulse: Pulse) -> I
         yield Solved(which[part], numbers[part], problems, align(problems, sampler.dissimilarity, pulse))
 
 
-def mean_samples(sampler: Sampler, counts: Sequence[int], pulse: Pulse) -> list[list[float]]:
-    """For each document the mean cost, number of spans and unproven cost of its first samples."""
-    sums = np.zeros((3, len(counts)))
-    for which, _, problems, solution in solved_samples(sampler, [range(count) for count in counts], pulse):
-        terms = solution.cost, np.diff(problems.offsets), solution.cost - solution.bound
-        sums += [np.bincount(which, summable(term), len(counts)) for term in terms]
-    return (sums / np.maximum(counts, 1)).T.round(5).tolist()
+def aligned_samples(
+    sampler: Sampler, wanted: Sequence[range], pulse: Pulse, inspect: Callable[[Solved], None] | None = None
+) -> list[Samples]:
+    """Each document's samples with the wanted numbers. Only `inspect` sees their alignments."""
+    found = [np.empty((3, 0))]
+    for solved in solved_samples(sampler, wanted, pulse):
+        cost, bound = solved.solution.cost, solved.solution.bound
+        found.append(np.array([cost.round(5), np.diff(solved.problems.offsets), cost - bound]))
+        if inspect:
+            inspect(solved)
+    terms = np.concatenate(found, axis=1)
+    costs, spans, gaps = terms[0].tolist(), terms[1].astype(int).tolist(), terms[2].tolist()
+    samples, high = [], 0
+    for own in wanted:
+        part = slice(high, high := high + len(own))
+        samples.append(
+            Samples(costs=costs[part], spans=spans[part], gaps=gaps[part] if any(gaps[part]) else [])
+        )
+    return samples
 
 
 def summable(values: np.ndarray) -> np.ndarray:

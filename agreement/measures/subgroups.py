@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from math import comb
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from .disorder import MOST_REALIGNED, Chance, first_samples
 from .inputs import Document, Settings
 from .matches import count_matches, marks_of
 from .positions import has_spans
-from .sampling import Pulse, align, mean_samples, pack_documents, shuffler
+from .sampling import Pulse, Samples, align, aligned_samples, pack_documents, shuffler
 from .scope import Scope
 from .solver.problems import Solution, batches
 from .units import Packed
@@ -24,8 +25,10 @@ _SPANS_AT_ONCE = 50_000
 Rows = list[list[float]]  # for each subgroup: cost, number of spans, and the unproven part of the cost
 
 
-def subgroup_samples(settings: Settings) -> int:
-    return min(SUBGROUP_SAMPLES, first_samples(settings))
+def subgroup_samples(annotators: int, settings: Settings) -> int:
+    """A document's pairs share as many samples as it has first ones, but each gets a few."""
+    first = first_samples(settings)
+    return min(first, max(SUBGROUP_SAMPLES, first // max(1, comb(annotators, 2))))
 
 
 def subgroups(annotators: int, scope: Scope) -> dict[str, list[tuple[int, ...]]]:
@@ -40,31 +43,34 @@ def subgroups(annotators: int, scope: Scope) -> dict[str, list[tuple[int, ...]]]
 
 def align_subgroups(
     documents: Sequence[Document], settings: Settings, scope: Scope, pulse: Pulse
-) -> tuple[list[dict[str, Rows]], list[dict[str, Rows]]]:
-    """For each document its subgroups' observed rows, and their chance rows if the model is `shuffle`."""
+) -> tuple[list[dict[str, Rows]], list[dict[str, list[Samples]]]]:
+    """For each document its subgroups' observed rows, and their samples if the model is `shuffle`."""
     observed: list[dict[str, Rows]] = [{} for _ in documents]
-    expected: list[dict[str, Rows]] = [{} for _ in documents]
-    parts, rows = [], []
+    expected: list[dict[str, list[Samples]]] = [{} for _ in documents]
+    parts, rows, wanted = [], [], []
     for document, seen, chance in zip(documents, observed, expected, strict=True):
+        count = subgroup_samples(len(document.submissions), settings) if settings.chance == "shuffle" else 0
         for name, groups in subgroups(len(document.submissions), scope).items():
-            seen[name], chance[name] = ([[0.0] * 3 for _ in groups] for _ in range(2))
+            seen[name] = [[0.0] * 3 for _ in groups]
+            chance[name] = [Samples(costs=[0.0] * count, spans=[0] * count, gaps=[]) for _ in groups]
             extent = document.extent
-            for members, *own in zip(groups, seen[name], chance[name], strict=True):
+            for members, row, samples in zip(groups, seen[name], chance[name], strict=True):
                 part = replace(
                     document, submissions=[document.submissions[a] for a in members], length=extent
                 )
                 if has_spans(part):
                     parts.append(part)
-                    rows.append(own)
+                    rows.append((row, samples))
+                    wanted.append(range(count))
     sizes = np.array([sum(len(s.spans) for s in part.submissions) for part in parts])
     for batch in batches(sizes, _SPANS_AT_ONCE):
         packed = pack_documents(parts[batch], settings)
         found = align(packed.problems, packed.dissimilarity, pulse)
         terms = np.column_stack([found.cost, np.diff(packed.problems.offsets), found.cost - found.bound])
-        counts = [subgroup_samples(settings) if settings.chance == "shuffle" else 0] * len(terms)
-        means = mean_samples(shuffler(parts[batch], packed, settings), counts, pulse)
-        for own, values, mean in zip(rows[batch], terms.round(7).tolist(), means, strict=True):
-            own[0][:], own[1][:] = values, mean
+        drawn = aligned_samples(shuffler(parts[batch], packed, settings), wanted[batch], pulse)
+        for (row, samples), values, new in zip(rows[batch], terms.round(7).tolist(), drawn, strict=True):
+            row[:] = values
+            samples.update(new)
     return observed, expected if settings.chance == "shuffle" else [{} for _ in documents]
 
 
@@ -76,13 +82,15 @@ def borrow_for_subgroups(
     scope: Scope,
     pulse: Pulse,
 ) -> None:
-    """Add the subgroups' rows under `corpus`: one for all of a size, since who they are plays no part."""
+    """Add the subgroups' samples under `corpus`: one for all of a size, since who they are plays no part."""
     needed = [subgroups(count, scope).keys() for count in places]
     for name, sizes in ("pairs", [2] * len(places)), ("without", [count - 1 for count in places]):
-        counts = [subgroup_samples(settings) if name in names else 0 for names in needed]
-        means = mean_samples(lender.sampler(sizes), counts, pulse)
-        for chance, count, row in zip(chances, counts, means, strict=True):
-            if count:
+        wanted = [
+            range(subgroup_samples(count, settings) if name in names else 0)
+            for count, names in zip(places, needed, strict=True)
+        ]
+        for chance, row in zip(chances, aligned_samples(lender.sampler(sizes), wanted, pulse), strict=True):
+            if row["costs"]:
                 chance["pairs" if name == "pairs" else "without"] = [row]
 
 

@@ -35,7 +35,8 @@ __all__ = [
     "summarize",
 ]
 
-VERSION = 2  # raised whenever stored summaries would mean something else
+VERSION = 3  # raised whenever stored summaries would mean something else
+_GROWING = frozenset({"gamma_position", "gamma_cat"})  # they use the later samples too
 _SPANS_AT_ONCE = 5000
 _SPANS_WITH_ATTRIBUTES = 150  # their table grows with the square of the kinds in a batch and its donors
 
@@ -113,13 +114,15 @@ def complete(
         own = [placed(documents[index], settings) for index in part]
         sampler = shuffler(own, pack_documents(own, settings), settings)
         wanted = [range(_held(done[index], "shuffle"), samples) for index in part]
-        for index, new in zip(part, draw(sampler, wanted, settings, frozenset(), pulse), strict=True):
+        needs = _secondary("shuffle", settings, scope) & _GROWING
+        for index, new in zip(part, draw(sampler, wanted, settings, needs, pulse), strict=True):
             done[index]["shuffle"] = joined(cast(Chance, done[index]["shuffle"]), new)
     short = [i for i, s in enumerate(done) if donors.get(s["id"]) and _lacks(s, "corpus", samples)]
     short.sort(key=lambda index: donor_order(done[index]["id"], done[index]["length"]))
     fresh = [index for index in short if not done[index]["corpus"]]
     begun = [index for index in short if done[index]["corpus"]]
-    for indices, needs in (fresh, _secondary("corpus", settings, scope)), (begun, frozenset[str]()):
+    secondary = _secondary("corpus", settings, scope)
+    for indices, needs in (fresh, secondary), (begun, secondary & _GROWING):
         for part in _parts(documents, indices, settings):
             lender = Lender([placed(documents[index], settings) for index in part], donors, settings)
             places = [len(documents[index].submissions) for index in part]

@@ -64,7 +64,7 @@ def test_any_split_gives_the_same_result(count, settings):
 @pytest.mark.parametrize("settings", [Settings(), Settings(chance="corpus")])
 def test_cached_summaries_with_spare_samples_give_a_fresh_result(settings):
     documents, cache = varied_documents(2, 25), {}
-    small = in_batches(documents[:6], settings, Random(3), cache)
+    small = in_batches(documents[:9], settings, Random(3), cache)
     for summary in cache.values():
         summary["corpus"] = None
     large = in_batches(documents, settings, Random(3), cache)
