@@ -11,8 +11,8 @@ from agreement.findings.edge_words import ARTICLE, PUNCTUATION, TITLE, UNNAMED, 
 from agreement.models import Case
 from common.filters import counted
 
-# Twice is what chance gives if slips only ever widen a span, or only ever narrow it.
 TIMES_USUAL = 2
+TIMES_PROVEN = 1.5  # more than 1, since the usual rate is itself an estimate
 LEAST_RATE = 0.05
 LEAST_SHARE = 0.01
 MOST_WORDS = 50_000
@@ -33,6 +33,7 @@ class Edge:
     def __init__(self, side: str) -> None:
         self.side, self.cases = side, 0
         self.chances = Counter[str]()  # how often a word stands just inside or outside what all marked
+        self.beside = Counter[str]()  # how often just outside
         self.disputes = Counter[str]()  # how often it, and nothing else, is the difference
         self.costs: dict[str, float] = defaultdict(float)
         self.forms: dict[str, Counter[str]] = defaultdict(Counter)
@@ -45,6 +46,7 @@ class Edge:
         self.cases += 1
         self.chances[self._known(inside)] += 1
         self.chances[word := self._known(outside)] += 1
+        self.beside[word] += 1
         difference = getattr(case, self.side)
         if word == UNNAMED:
             self.disputes[word] += bool(difference.strip()) and " " not in difference
@@ -57,16 +59,17 @@ class Edge:
         plain = set(self.chances) - set(NAMES[self.side])
         level, found = FALSE_ALARMS / max(1, len(self.chances)), 0
         all_disputes = sum(self.disputes[word] for word in plain)
-        all_chances = sum(self.chances[word] for word in plain)
+        all_cases = sum(self.beside[word] for word in plain)
         for word, disputes in self.disputes.most_common():
             if disputes < max(FEWEST_CASES, LEAST_SHARE * self.cases) or found == MOST_OF_A_KIND:
                 return
             chances, is_plain = self.chances[word], word in plain
-            others = all_disputes - is_plain * disputes, all_chances - is_plain * chances
-            usual = (others[0] + 1) / (others[1] + 2)
-            by_chance = betainc(disputes, chances - disputes + 1, min(1, TIMES_USUAL * usual))
-            if word != UNNAMED and disputes >= LEAST_RATE * chances and by_chance < level:
-                found, (all_disputes, all_chances) = found + 1, others
+            others = all_disputes - is_plain * disputes, all_cases - is_plain * self.beside[word]
+            usual = (others[0] + 1) / (others[1] + 10)  # one in ten, until other words tell
+            by_chance = betainc(disputes, chances - disputes + 1, min(1, TIMES_PROVEN * usual))
+            is_frequent = disputes / chances >= max(LEAST_RATE, TIMES_USUAL * usual)
+            if word != UNNAMED and is_frequent and by_chance < level:
+                found, (all_disputes, all_cases) = found + 1, others
                 yield self._advice(word, others[0] / max(1, others[1]), self.costs[word] / (total_cost or 1))
 
     def _known(self, word: str) -> str:
@@ -85,7 +88,8 @@ class Edge:
             text=f"In {counted(cases, 'passage')}, the spans {where} differently only because of "
             f"{f'{name}, {which}' if len(forms) > 1 else which}. Where it stands at a span's {where}, it "
             f"divides the annotators {self.disputes[word] / self.chances[word]:.0%} of the time; "
-            f"other words do {usual:.0%} of the time.",
+            f"other words do {usual:.0%} of the time. The boundaries of these passages cause "
+            f"{f'{stake:.0%}' if stake >= 0.01 else 'less than 1%'} of the disorder.",
             action=f"Say in the guideline whether {name} belongs to the span.",
             stake=stake,
             facts={"side": self.side, "word": word, "cases": cases},

@@ -65,7 +65,7 @@ class Confusion:
                 if reach not in sums:
                     peers = [peer for peer in rest if reach is None or _steps(peer) <= reach]
                     sums[reach] = [sum(column) for column in zip(*map(self._terms, peers), strict=True)]
-                if _stands_out(self._terms(pair), sums[reach], level):
+                if _stands_out(self._terms(pair), sums[reach], level, ordered):
                     break
             else:
                 return
@@ -84,8 +84,9 @@ def _steps(pair: Pair) -> int:
     return abs(int(pair[0]) - int(pair[1]))
 
 
-def _stands_out(own: list[float], everyone: list[float], level: float) -> bool:
-    expected = max(own[2] / everyone[2], own[3] / everyone[3])
+def _stands_out(own: list[float], everyone: list[float], level: float, ordered: bool) -> bool:
+    # A slip on a scale goes to a neighbour, however rare that is.
+    expected = max(0 if ordered else own[2] / everyone[2], own[3] / everyone[3])
     slips, others = own[0], max(0.0, everyone[0] - own[0])
     if expected >= 1 or slips / expected < TIMES_EXPECTED * others / (1 - expected):
         return False

@@ -1,0 +1,51 @@
+import html
+import re
+
+import pytest
+from django.template.loader import render_to_string
+
+from annotation.models import Flag
+from tests.findings.simulated import computed, corpus, report_on
+from tests.support.cast import make_round, submit
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def shown(part, report, member, **context):
+    context |= {"report": report, "round": report.round, "member": member}
+    return render_to_string(f"agreement/_{part}.html", context)
+
+
+def test_a_number_opens_as_many_cases_as_it_says(cast, client_of):
+    report = report_on(corpus(2, 80, confused=("Place", "Group"), includes=("the", "der")))
+    lead = report.round.project.members.get(user=cast.lead.user)
+    page = "".join(shown(part, report, lead) for part in ("advice", "sources", "confusion"))
+    links = dict(re.findall(r'href="([^"]+kind=(?!all)[^"]+)"[^>]*>(?:See the )?(\d+)', page))
+    assert {"leading", "question", "category"} <= set(re.findall(r"(\w+)=", "".join(links)))
+    client = client_of(lead)
+    for url, count in links.items():
+        assert client.get(html.unescape(url)).context["page"].paginator.count == int(count), url
+    for part in "advice", "sources", "confusion":
+        standalone = shown(part, report, None, standalone=True)
+        assert "<h2>" in standalone
+        assert "href" not in standalone
+
+
+def test_a_blind_lead_sees_neither_examples_nor_flags(cast):
+    for member in cast.ann, cast.bob:
+        assignment = submit(cast.round, member, "curie", [("Warsaw", "place")])
+    report = computed(cast.round)
+    flag = Flag.objects.create(assignment=assignment, key="k", kind="unsure", comment="<b>City?</b>")
+    page = shown("advice", report, cast.lead)
+    assert "<mark>Warsaw</mark>" in page
+    assert "&lt;b&gt;City?" in page
+
+    Flag.objects.update(resolved_at=flag.created_at)
+    assert "open flag" not in shown("advice", report, cast.lead)
+
+    Flag.objects.update(resolved_at=None)
+    make_round(cast.project, [cast.lead], name="Round 2")
+    page = shown("advice", report, cast.lead)
+    assert "almost nothing being marked" in page
+    assert "Warsaw" not in page
+    assert "open flag" not in page
