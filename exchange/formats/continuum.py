@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from exchange.formats.delimited import number_in, table_in
 from exchange.formats.records import BadInput, Problems
@@ -29,7 +30,8 @@ def read_continuum(source: Source) -> list[Unit]:
         except ValueError as error:
             problems.add(place, str(error) if columns else f"{error} {ORDER}")
             continue
-        first = spellings.setdefault(name := unit.annotator.casefold().rstrip(".:"), unit.annotator)
+        name = normalize("NFKC", unit.annotator).casefold().rstrip(".:")
+        first = spellings.setdefault(name, unit.annotator)
         if name in _TOTALS:
             problems.add(place, f"“{unit.annotator}” looks like a row of totals. Remove it.")
         elif first != unit.annotator:
