@@ -9,5 +9,6 @@ urlpatterns = [
     path("", include("guidelines.urls")),
     path("", include("annotation.urls")),
     path("", include("agreement.urls")),
+    path("", include("curation.urls")),
     path("", include("exchange.urls")),
 ]

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from annotation.models import DOCUMENT_NAME_LENGTH
 from common.forms import offer
+from curation.gold import Rule
 from projects.models import NAME_LENGTH, Project
 
 LARGEST_UPLOAD = 500 * 1024 * 1024
@@ -52,6 +53,13 @@ class UploadForm(forms.Form):
     )
 
 
+class PredictionsForm(forms.Form):
+    program = forms.CharField(
+        label="Name of the program", max_length=NAME_LENGTH, help_text="Its earlier predictions are replaced."
+    )
+    uploads = ManyFilesField(label="File")
+
+
 class ExportForm(forms.Form):
     labels = forms.ChoiceField(
         label="What to download",
@@ -59,7 +67,7 @@ class ExportForm(forms.Form):
         initial="all",
         choices=[
             ("all", "Every submission, with its annotator, round and guideline version"),
-            ("majority", "A training file: the labels and spans that more than half of the annotators gave"),
+            *Rule.choices,
         ],
     )
     round: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="All rounds")

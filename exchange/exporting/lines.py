@@ -1,7 +1,7 @@
 """The corpus file and the training file, a line at a time."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,12 @@ from django.db.models import QuerySet
 
 from annotation.access import blind_documents, visible_submissions
 from annotation.models import Assignment, Document, Round, Status
-from annotation.submissions import Submitted, with_submissions
+from annotation.submissions import with_submissions
+from curation.gold import Gold, Rule, golden
 from exchange.formats import corpus
 from exchange.formats.records import Span
 from exchange.translation import Translator
+from guidelines.models import GuidelineVersion
 from projects.models import Member, Project
 
 
@@ -63,43 +65,44 @@ def corpus_lines(selection: Selection) -> Iterator[str]:
         yield corpus.line({**_head(document), "annotations": annotations})
 
 
-def majority_lines(selection: Selection, left_out: Counter[str]) -> Iterator[str]:
-    """What more than half of a document's annotators said in its latest round; `left_out` counts the rest."""
-    rounds = selection.rounds()
-    for document, submissions in with_submissions(selection.documents(), selection.submissions()):
-        if not submissions:
+def training_lines(selection: Selection, rule: Rule, left_out: Counter[str]) -> Iterator[str]:
+    """Each document's gold under the rule; `left_out` counts the documents that have none, by reason."""
+    for gold in golden(selection.documents(), selection.rounds().values(), rule):
+        if gold.round is None:
             left_out["nobody has submitted it"] += 1
-            continue
-        round_ = max((rounds[s.round_id] for s in submissions), key=lambda r: (r.version.number, r.pk))
-        votes = [submitted for submitted in submissions if submitted.round_id == round_.pk]
-        scheme = round_.version.scheme
-        labels = {
-            q.name: _majority([v.work["answers"][q.id] for v in votes if q.id in v.work["answers"]])
-            for q in scheme.questions
-        }
-        if labels and not any(labels.values()) and not scheme.categories:
-            left_out["no label has a majority"] += 1
-            continue
-        spans = [corpus.span_entry(span) for span in _majority_spans(votes, round_)]
-        decided = {**corpus.label_entries(labels, list(labels)), "spans": spans}
-        yield corpus.line({**_head(document), **decided, "guideline_version": round_.version.number})
+        elif rule == Rule.GOLD and gold.open_items:
+            left_out["a disagreement has not been adjudicated"] += 1
+        elif not gold.round.version.scheme.categories and not any(item.label for item in gold.items):
+            left_out[f"no label is decided ({gold.items[0].open_because or 'rejected'})"] += 1
+        else:
+            yield corpus.line(_head(gold.document) | _decided(gold, gold.round.version))
 
 
 def _head(document: Document) -> dict[str, Any]:
     return {"id": document.name, "text": document.text, "meta": document.meta}
 
 
-def _majority(answers: Sequence[str]) -> str | None:
-    return next((label for label, count in Counter(answers).items() if count * 2 > len(answers)), None)
-
-
-def _majority_spans(votes: list[Submitted], round_: Round) -> list[Span]:
-    names = round_.version.scheme.category_names()
-    counts = Counter(
-        key for v in votes for key in {(s["start"], s["end"], s["category"]) for s in v.work["spans"]}
-    )
-    return [
-        Span(start, end, names[c])
-        for (start, end, c), count in sorted(counts.items())
-        if count * 2 > len(votes)
+def _decided(gold: Gold, version: GuidelineVersion) -> dict[str, Any]:
+    categories, questions = version.scheme.category_names(), version.scheme.question_names()
+    labels = {questions[question]: item.label for question, item in gold.answers.items()}
+    spans = [
+        corpus.span_entry(Span(**span | {"category": categories[span["category"]]}))
+        | {"decided_by": item.decided_by}
+        for span, item in gold.spans
     ]
+    undecided = [
+        (
+            {"question": questions[item.question]}
+            if item.question
+            else dict(zip(("start", "end"), item.extent, strict=True))
+        )
+        | {"reason": item.open_because}
+        for item in gold.open_items
+    ]
+    return {
+        **corpus.label_entries(labels, list(labels)),
+        "spans": spans,
+        "decided_by": {questions[question]: item.decided_by for question, item in gold.answers.items()},
+        "undecided": undecided,
+        "guideline_version": version.number,
+    }

@@ -156,7 +156,7 @@ def test_submitting_and_reopening_raise_the_rounds_revision(tab):
     stored = tab.stored()
     assert stored.submission == {"spans": [], "answers": {"tone": "warm"}}
     assert (stored.draft, stored.round.revision, stored.submitted_at is None) == (None, 1, False)
-    assert "Reopen it" in cause(tab.send(put()))
+    assert "unless it is reopened" in cause(tab.send(put()), 409)
     assert "already submitted" in cause(tab.send(operation("submit")))
 
     tab.send(operation("reopen"))

@@ -21,7 +21,7 @@ def test_handing_over_keeps_submitted_work(cast, client_of):
 def test_withdrawing_keeps_work_that_was_begun(cast, client_of):
     cast.ann.assignments.filter(document__name="curie").update(status="in_progress", revision=1)
     manage(cast, client_of, action="hand-over", giver=cast.ann.pk)
-    assert statuses(cast.ann) == {"curie": "skipped"}
+    assert statuses(cast.ann) == {"curie": "withdrawn"}
 
 
 def test_a_latecomer_joins_only_while_the_round_is_blind(cast, client_of):

@@ -1,0 +1,120 @@
+"""What the adjudication page reads and sends."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import QuerySet
+from pydantic import BaseModel, ConfigDict, Field
+
+from annotation.access import blind_documents
+from annotation.editor.operations import Value
+from annotation.models import Document, Round, Status
+from curation.gold import Gold, Item, Rule, golden
+from curation.gold.items import bare
+from guidelines.scheme import Id
+from projects.models import Member
+
+FIRST_SEARCHED, MOST_SEARCHED = 20, 5000
+
+
+class GoldSpan(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    start: int
+    end: int
+    category: Id
+    attributes: dict[Value, Value | bool] = {}
+
+
+class NewDecision(BaseModel):
+    """Name a case by its `votes` or its `question`; with neither, `span` is added. No span rejects."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    votes: list[list[int | str]] = []
+    question: str = ""
+    span: GoldSpan | None = None
+    label: Value | None = None
+    replaces: int | None = Field(default=None, description="The id of the decision that the case has now.")
+
+
+class MadeDecision(BaseModel):
+    id: int
+    outcome: str
+
+
+class Option(BaseModel):
+    """What some annotators said."""
+
+    span: GoldSpan | None
+    label: str | None
+    annotators: list[str]
+
+
+class CaseGold(BaseModel):
+    question: str
+    start: int
+    end: int
+    votes: list[list[int | str]]
+    options: list[Option]
+    span: GoldSpan | None
+    label: str | None
+    decided_by: str | None
+    decision: int | None
+
+
+class DocumentGold(BaseModel):
+    annotators: list[str]
+    cases: list[CaseGold]
+
+
+def described(gold: Gold) -> DocumentGold:
+    names = {submitted.annotator_id: submitted.annotator for submitted in gold.submissions}
+    cases = [
+        CaseGold(
+            question=item.question,
+            start=item.extent[0],
+            end=item.extent[1],
+            votes=item.votes,
+            options=_options(item, names),
+            span=item.span,
+            label=item.label,
+            decided_by=item.decided_by,
+            decision=item.decision.pk if item.decision else None,
+        )
+        for item in sorted(gold.items, key=lambda item: (bool(item.question), item.extent))
+    ]
+    return DocumentGold(annotators=list(names.values()), cases=cases)
+
+
+def _options(item: Item, names: dict[int, str]) -> list[Option]:
+    """The most given first."""
+    said: dict[int, Any] = item.labels or {member: bare(span) for member, span in item.spans.items()}
+    camps = defaultdict(list)
+    for member, vote in said.items():
+        camps[repr(vote)].append(member)
+    return [
+        Option(
+            span=None if item.question else said[camp[0]],
+            label=item.labels.get(camp[0]),
+            annotators=[names[member] for member in camp],
+        )
+        for camp in sorted(camps.values(), key=len, reverse=True)
+    ]
+
+
+def adjudicable(round_: Round, member: Member) -> QuerySet[Document]:
+    submitted = round_.assignments.filter(status=Status.SUBMITTED).values("document")
+    return Document.objects.filter(pk__in=submitted).exclude(pk__in=blind_documents(member))
+
+
+def search_for_open(round_: Round, member: Member, after: int) -> tuple[int | None, int | None]:
+    """The next document with an open case. If a long search has found none yet, the id to go on after."""
+    later = adjudicable(round_, member).filter(pk__gt=after).order_by("pk")
+    ids = list(later.values_list("pk", flat=True)[:MOST_SEARCHED])
+    # The next one is usually near, and a short batch is quicker to align.
+    for some in ids[:1], ids[1:FIRST_SEARCHED], ids[FIRST_SEARCHED:]:
+        for gold in golden(Document.objects.filter(pk__in=some), [round_], Rule.GOLD):
+            if gold.open_items:
+                return gold.document.pk, None
+    return None, ids[-1] if len(ids) == MOST_SEARCHED else None

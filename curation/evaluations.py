@@ -1,0 +1,105 @@
+"""A round's gold as a whole: how it was decided, what is open, and everyone's scores."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Max
+
+from annotation.models import Document, Round
+from annotation.queries import document_ids_of
+from curation.gold import Gold, Item, Rule, golden
+from curation.models import Evaluation
+from curation.outdated import Outdated
+from curation.scores import Score
+from guidelines.queries import latest_version
+from jobs.queue import enqueue
+from projects.actions.projects import lock_project
+
+MOST_LISTED = 100
+
+
+def stamp_of(round_: Round) -> str:
+    """Decisions and predictions are replaced, never changed, so their last id and their number tell."""
+    rows = [
+        related.aggregate(Max("pk"), Count("pk")).values()
+        for related in (round_.decisions, round_.predictions)
+    ]
+    return " ".join(map(str, [round_.revision, latest_version(round_.project), *rows[0], *rows[1]]))
+
+
+@transaction.atomic
+def request_evaluation(round_: Round, rule: Rule) -> Evaluation:
+    """Queue one, unless it is current or under way. The last result stays until the new one is there."""
+    lock_project(round_.project_id)
+    evaluation, _ = round_.evaluations.get_or_create(rule=rule)
+    is_under_way = evaluation.job and not evaluation.job.is_finished
+    if not is_under_way and evaluation.stamp != stamp_of(round_):
+        evaluation.job = enqueue("evaluation", evaluation_id=evaluation.pk)
+        evaluation.save(update_fields=["job"])
+    return evaluation
+
+
+def evaluate(round_: Round, rule: Rule, progress: Callable[[float], None]) -> dict[str, Any]:
+    documents = Document.objects.filter(pk__in=document_ids_of(round_))
+    total, tally = documents.count(), _Tally(round_, rule)
+    golds = (gold for gold in golden(documents, [round_], rule) if gold.round)
+    while batch := list(islice(golds, 200)):
+        predictions = defaultdict(list)
+        rows = round_.predictions.filter(document__in=[gold.document.pk for gold in batch])
+        for document_id, program, work in rows.values_list("document", "program", "work"):
+            predictions[document_id].append((program, work))
+        for gold in batch:
+            tally.add(gold, predictions[gold.document.pk])
+        progress(tally.documents["submitted"] / total)
+    return tally.described()
+
+
+class _Tally:
+    def __init__(self, round_: Round, rule: Rule) -> None:
+        self.rule = rule
+        self.outdated = Outdated(round_.version)
+        self.documents, self.decided, self.open, self.to_review = (Counter[str]() for _ in range(4))
+        self.listed: dict[str, list[dict[str, Any]]] = {"open": [], "to_review": []}
+        self.annotators: dict[str, Score] = defaultdict(Score)
+        self.programs: dict[str, Score] = defaultdict(Score)
+
+    def add(self, gold: Gold, predictions: list[tuple[str, Any]]) -> None:
+        self.documents.update(submitted=1, decided=not gold.open_items)
+        for item in gold.items:
+            if item.open_because:
+                self.open[item.open_because] += 1
+                self._list("open", gold, item, item.open_because)
+            else:
+                self.decided[str(item.decided_by)] += 1
+            if reason := self.outdated.reason(item):
+                self.to_review[reason] += 1
+                self._list("to_review", gold, item, reason)
+        if self.rule == Rule.GOLD and gold.open_items:
+            return
+        for program, work in predictions:
+            self.programs[program].add(work, gold)
+        # Alone and unchecked, an annotator would only be compared with themselves.
+        if len(gold.submissions) > 1 or any(item.decision for item in gold.items):
+            for submitted in gold.submissions:
+                self.annotators[submitted.annotator].add(submitted.work, gold)
+
+    def _list(self, name: str, gold: Gold, item: Item, reason: str) -> None:
+        if len(self.listed[name]) < MOST_LISTED:
+            start, end = item.extent
+            self.listed[name].append(
+                {"document": gold.document.pk, "start": start, "end": end, "reason": reason}
+            )
+
+    def described(self) -> dict[str, Any]:
+        return {
+            "documents": self.documents,
+            "decided": self.decided,
+            "open": self.open,
+            "to_review": self.to_review,
+            "listed": self.listed,
+            "annotators": {name: score.described() for name, score in self.annotators.items()},
+            "programs": {name: score.described() for name, score in self.programs.items()},
+        }

@@ -1,0 +1,121 @@
+"""Gold, document by document."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotation.models import UNFINISHED, Assignment, Document, Round, Status
+from annotation.submissions import Submitted, batches_with_submissions
+from curation.gold.aligning import Entry, aligned
+from curation.gold.items import Item, Rule, vote_on_label, vote_on_span
+from curation.gold.weighing import Weighing
+from curation.models import Decision
+
+
+@dataclass(slots=True)
+class Gold:
+    """`round` is None for a document that nobody has submitted."""
+
+    document: Document
+    round: Round | None
+    submissions: list[Submitted]
+    items: list[Item]
+
+    @property
+    def open_items(self) -> list[Item]:
+        return [item for item in self.items if item.open_because]
+
+    @property
+    def spans(self) -> list[tuple[dict[str, Any], Item]]:
+        """In the order of the text. Two cases that were decided alike give one span."""
+        distinct = {
+            (i.span["start"], i.span["end"], i.span["category"]): (i.span, i) for i in self.items if i.span
+        }
+        return [distinct[key] for key in sorted(distinct)]
+
+    @property
+    def answers(self) -> dict[str, Item]:
+        return {item.question: item for item in self.items if item.question}
+
+
+def golden(documents: QuerySet[Document], rounds: Iterable[Round], rule: Rule) -> Iterator[Gold]:
+    """Each document's gold, from the latest of the rounds that has finished it, or else has begun it."""
+    by_id = {round_.pk: round_ for round_ in sorted(rounds, key=lambda r: (r.version.number, r.pk))}
+    assignments = Assignment.objects.filter(round__in=by_id)
+    weighing = cache(Weighing)
+    for batch in batches_with_submissions(documents, assignments.filter(status=Status.SUBMITTED)):
+        ids = [document.pk for document, _ in batch]
+        decisions = defaultdict(list)
+        for decision in Decision.objects.filter(round__in=by_id, document__in=ids):
+            decisions[decision.round_id, decision.document_id].append(decision)
+        unfinished = assignments.filter(document__in=ids, status__in=UNFINISHED).values_list(
+            "round", "document"
+        )
+        under_way = set(unfinished) - decisions.keys() if len(by_id) > 1 else set()
+        found = {document.pk: Gold(document, None, [], []) for document, _ in batch}
+        for round_id, entries in _by_chosen_round(batch, list(by_id), under_way).items():
+            round_ = by_id[round_id]
+            groups = aligned(round_, entries)
+            weighed = weighing(round_) if rule == Rule.DAWID_SKENE else None
+            for document, submissions in entries:
+                gold = Gold(
+                    document, round_, submissions, [Item(spans=group) for group in groups[document.pk]]
+                )
+                _vote(gold, round_, rule, weighed)
+                apply_decisions(gold, decisions[round_id, document.pk])
+                found[document.pk] = gold
+        yield from found.values()
+
+
+def document_gold(round_: Round, document_id: int) -> Gold:
+    """With every disagreement open that no lead has decided."""
+    return next(golden(Document.objects.filter(pk=document_id), [round_], Rule.GOLD))
+
+
+def _by_chosen_round(
+    batch: list[Entry], round_ids: list[int], under_way: set[tuple[int, int]]
+) -> dict[int, list[Entry]]:
+    chosen = defaultdict(list)
+    for document, submissions in batch:
+        ranks = {
+            ((s.round_id, document.pk) not in under_way, round_ids.index(s.round_id)) for s in submissions
+        }
+        if ranks:
+            round_id = round_ids[max(ranks)[1]]
+            chosen[round_id].append((document, [s for s in submissions if s.round_id == round_id]))
+    return chosen
+
+
+def _vote(gold: Gold, round_: Round, rule: Rule, weighed: Weighing | None) -> None:
+    for item in gold.items:
+        vote_on_span(item, rule, len(gold.submissions))
+    for question in round_.version.scheme.questions:
+        labels = {s.annotator_id: a for s in gold.submissions if (a := s.work["answers"].get(question.id))}
+        gold.items.append(item := Item(question.id, labels=labels))
+        if labels:
+            vote_on_label(
+                item, rule, weighed.probabilities(question.id, gold.document.pk) if weighed else None
+            )
+        else:
+            item.open_because = "no answer"
+
+
+def apply_decisions(gold: Gold, decisions: list[Decision]) -> None:
+    """A decision goes to the case that has most of its votes. One whose votes are all gone stands alone."""
+    by_vote = {tuple(vote): item for item in gold.items for vote in item.votes} if decisions else {}
+    for decision in reversed(decisions):
+        if decision.question:
+            item = gold.answers[decision.question]
+        else:
+            holders = [i for vote in decision.votes if (i := by_vote.get(tuple(vote))) and not i.decision]
+            if not holders and not decision.span:
+                continue
+            item = max(holders, key=lambda one: sum(one is other for other in holders), default=Item())
+            if not holders:
+                gold.items.append(item)
+        item.span, item.label = decision.span, decision.label or None
+        item.decided_by, item.open_because, item.decision = "adjudicated", None, decision

@@ -1,0 +1,104 @@
+"""One case's gold, and how votes decide it."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.db.models import TextChoices
+
+from annotation.work import Span
+from curation.models import Decision
+
+Vote = TypeVar("Vote", bound=Hashable)
+
+
+class Rule(TextChoices):
+    """What decides the cases that no lead has."""
+
+    GOLD = "gold", "Adjudicated: only documents in which every disagreement has been decided"
+    UNANIMOUS = "unanimous", "Unanimous: what all annotators gave"
+    MAJORITY = "majority", "Majority: what more than half gave"
+    DAWID_SKENE = "dawid-skene", "Dawid-Skene: labels weighted by each annotator's record, spans by majority"
+
+
+@dataclass(slots=True)
+class Item:
+    """A case. Decided without a span or label, it says that nothing is to be marked."""
+
+    question: str = ""
+    spans: dict[int, Span] = field(default_factory=dict)  # the votes, by member
+    labels: dict[int, str] = field(default_factory=dict)
+    span: dict[str, Any] | None = None
+    label: str | None = None
+    decided_by: str | None = None  # "adjudicated", "single", "unanimous", "majority" or "dawid-skene"
+    open_because: str | None = None  # "tie", "no majority" or "disagreement"
+    decision: Decision | None = None
+
+    @property
+    def votes(self) -> list[list[Any]]:
+        """As a report's case has them."""
+        if self.question:
+            return [[member, label] for member, label in self.labels.items()]
+        return [[member, span["start"], span["end"], span["category"]] for member, span in self.spans.items()]
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        spans: list[Any] = list(self.spans.values()) or [self.span or {"start": 0, "end": 0}]
+        return min(span["start"] for span in spans), max(span["end"] for span in spans)
+
+
+def bare(span: Span) -> dict[str, Any]:
+    """What a span says, whoever made it."""
+    said = {"start": span["start"], "end": span["end"], "category": span["category"]}
+    return said | {"attributes": span.get("attributes", {})}
+
+
+def vote_on_label(item: Item, rule: Rule, probabilities: dict[str, float] | None = None) -> None:
+    given = list(item.labels.values())
+    if len(set(given)) == 1:
+        item.label, item.decided_by = given[0], "unanimous" if len(given) > 1 else "single"
+    elif rule in (Rule.GOLD, Rule.UNANIMOUS):
+        item.open_because = "disagreement"
+    elif probabilities:
+        (label, best), (_, second) = sorted(probabilities.items(), key=lambda pair: -pair[1])[:2]
+        if best - second > 1e-6:
+            item.label, item.decided_by = label, "dawid-skene"
+        else:
+            item.open_because = "tie"
+    elif (most_given := _plurality(given)) is None:
+        item.open_because = "tie"
+    elif given.count(most_given) * 2 > len(given):
+        item.label, item.decided_by = most_given, "majority"
+    else:
+        item.open_because = "no majority"
+
+
+def vote_on_span(item: Item, rule: Rule, annotators: int) -> None:
+    spans = [bare(span) for span in item.spans.values()]
+    if len(spans) == annotators and all(span == spans[0] for span in spans):
+        item.span, item.decided_by = spans[0], "unanimous" if annotators > 1 else "single"
+    elif rule in (Rule.GOLD, Rule.UNANIMOUS):
+        item.open_because = "disagreement"
+    elif len(spans) * 2 < annotators:
+        item.decided_by = "majority"
+    elif len(spans) * 2 > annotators and (span := _most_given(spans)):
+        item.span, item.decided_by = span, "majority"
+    else:
+        item.open_because = "tie"
+
+
+def _most_given(spans: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """The category, each edge and each attribute that most gave. None if any of them is tied."""
+    span = {part: _plurality(span[part] for span in spans) for part in ("start", "end", "category")}
+    if None in span.values() or span["start"] >= span["end"]:  # type: ignore[operator]
+        return None
+    valued = [other["attributes"] for other in spans if other["category"] == span["category"]]
+    names = dict.fromkeys(name for attributes in valued for name in attributes)
+    attributes = {name: _plurality(given[name] for given in valued if name in given) for name in names}
+    return None if None in attributes.values() else span | {"attributes": attributes}
+
+
+def _plurality(votes: Iterable[Vote]) -> Vote | None:
+    (first, most), *rest = Counter(votes).most_common(2)
+    return None if rest and rest[0][1] == most else first

@@ -1,0 +1,46 @@
+"""An evaluation's counts as rows that a person reads."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from curation.scores import figures
+from guidelines.scheme import Scheme
+
+
+class Scored(NamedTuple):
+    name: str
+    is_program: bool
+    documents: int
+    overall: dict[str, Any]
+    parts: list[tuple[str, dict[str, Any]]]  # by category or label
+
+
+def subjects(scheme: Scheme) -> dict[str, str]:
+    """What can be scored, by question id."""
+    return ({"": "Spans"} if scheme.categories else {}) | scheme.question_names()
+
+
+def scored(result: dict[str, Any], scheme: Scheme, question: str) -> list[Scored]:
+    """Programs first, then annotators with the most documents."""
+    labels = {label: label for q in scheme.questions if q.id == question for label in q.labels}
+    names = labels if question else scheme.category_names()
+    rows = []
+    for group in "programs", "annotators":
+        for name, score in sorted(result[group].items(), key=lambda pair: (-pair[1]["documents"], pair[0])):
+            if counts := score["counts"].get(question):
+                overall = figures(sum(map(Counter, counts.values()), Counter()))
+                parts = [(title, figures(counts[key])) for key, title in names.items() if key in counts]
+                rows.append(Scored(name, group == "programs", score["documents"], overall, parts))
+    return rows
+
+
+def score_rows(result: dict[str, Any], scheme: Scheme) -> Iterator[list[Any]]:
+    columns = ["gold", "given", "precision", "recall", "f1", "overlap_f1"]
+    yield ["name", "kind", "documents", "subject", "category", *columns]
+    for question, subject in subjects(scheme).items():
+        for row in scored(result, scheme, question):
+            who = [row.name, "program" if row.is_program else "annotator", row.documents, subject]
+            for category, found in [("", row.overall), *row.parts]:
+                values = found | {"overlap_f1": None} if question else found
+                yield [*who, category, *(values[column] for column in columns)]

@@ -1,0 +1,74 @@
+"""Precision, recall and F1 against gold."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+
+from annotation.work import Work
+from curation.gold import Gold
+
+Extents = list[tuple[int, int]]
+
+
+class Score:
+    """One annotator's or program's counts, by question ("" for spans) and by label or category id."""
+
+    def __init__(self) -> None:
+        self.documents = 0
+        self.counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+
+    def add(self, work: Work, gold: Gold) -> None:
+        self.documents += 1
+        for question, item in gold.answers.items():
+            if item.label and (given := work["answers"].get(question)):
+                self.counts[question][item.label]["gold"] += 1
+                self.counts[question][given].update(given=1, exact=given == item.label)
+        wanted, marked = defaultdict(list), defaultdict(list)
+        for span, _ in gold.spans:
+            wanted[span["category"]].append((span["start"], span["end"]))
+        for start, end, category in {(s["start"], s["end"], s["category"]) for s in work["spans"]}:
+            marked[category].append((start, end))
+        undecided = [item.extent for item in gold.open_items if not item.question]
+        for category in wanted.keys() | marked.keys():
+            self.counts[""][category].update(_matched(marked[category], wanted[category], undecided))
+
+    def described(self) -> dict[str, Any]:
+        return {"documents": self.documents, "counts": self.counts}
+
+
+def _matched(marked: Extents, wanted: Extents, undecided: Extents) -> dict[str, int]:
+    """Where gold is undecided a span is neither right nor wrong, so it is not counted."""
+    near = _overlap_any(marked, wanted)
+    counted = near | ~_overlap_any(marked, undecided)
+    return {
+        "gold": len(wanted),
+        "given": int(counted.sum()),
+        "exact": len(set(marked) & set(wanted)),
+        "given_near": int(near.sum()),
+        "gold_near": int(_overlap_any(wanted, marked).sum()),
+    }
+
+
+def _overlap_any(extents: Extents, others: Extents) -> np.ndarray:
+    if not extents or not others:
+        return np.zeros(len(extents), bool)
+    (starts, ends), (other_starts, other_ends) = np.array(extents).T, np.array(sorted(others)).T
+    reach = np.concatenate([[-1], np.maximum.accumulate(other_ends)])
+    return reach[np.searchsorted(other_starts, ends)] > starts
+
+
+def figures(counts: dict[str, int]) -> dict[str, Any]:
+    """None where there is nothing to divide by."""
+    gold, given, exact = (counts.get(key, 0) for key in ("gold", "given", "exact"))
+    near = (
+        [counts.get("given_near", 0) / given, counts.get("gold_near", 0) / gold] if gold and given else [0, 0]
+    )
+    return {
+        "gold": gold,
+        "given": given,
+        "precision": exact / given if given else None,
+        "recall": exact / gold if gold else None,
+        "f1": 2 * exact / (gold + given) if gold + given else None,
+        "overlap_f1": (2 * near[0] * near[1] / (sum(near) or 1) if gold + given else None),
+    }

@@ -1,0 +1,14 @@
+from curation.evaluations import evaluate, stamp_of
+from curation.gold import Rule
+from curation.models import Evaluation
+from jobs.registry import Run, handler
+
+
+@handler("evaluation")
+def compute_evaluation(run: Run, evaluation_id: int) -> None:
+    evaluation = Evaluation.objects.select_related("round__version").get(pk=evaluation_id)
+    stamp = stamp_of(evaluation.round)
+    run.progress(0, "Comparing everyone with gold")
+    result = evaluate(evaluation.round, Rule(evaluation.rule), run.progress)
+    with run.finishing():
+        Evaluation.objects.filter(pk=evaluation_id).update(stamp=stamp, result=result)

@@ -1,0 +1,85 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotation.access import access_round, blind_documents
+from annotation.excerpts import excerpts
+from common.downloads import download
+from common.pages import page_of
+from common.spreadsheets import CSV_TYPE, csv_lines
+from curation.evaluations import request_evaluation, stamp_of
+from curation.gold import Rule
+from curation.score_tables import score_rows, scored, subjects
+from jobs.queue import cancel, workers_alive
+from projects.models import Member
+
+SHOWN = 8
+
+
+class RuleForm(forms.Form):
+    rule = forms.ChoiceField(label="Where no lead has decided", choices=Rule.choices)
+
+
+def _rule(request: HttpRequest) -> Rule:
+    form = RuleForm(request.POST or request.GET)
+    return Rule(form.cleaned_data["rule"]) if form.is_valid() else Rule.MAJORITY
+
+
+def gold_page(request: HttpRequest, round_id: int) -> HttpResponse:
+    round_, member = access_round(request.user, round_id, lead=True)
+    rule, scheme = _rule(request), round_.version.scheme
+    if request.method == "POST":
+        request_evaluation(round_, rule)
+        return redirect(reverse("gold", args=[round_id], query={"rule": rule}))
+    evaluation = round_.evaluations.filter(rule=rule).select_related("job").first()
+    context: dict[str, Any] = {
+        "member": member,
+        "round": round_,
+        "rule": rule,
+        "form": RuleForm(initial={"rule": rule}),
+        "decisions": round_.decisions.count(),
+        "job": evaluation and evaluation.job,
+        "workers_alive": workers_alive(),
+    }
+    if evaluation and (result := evaluation.result):
+        choices = subjects(scheme)
+        question = asked if (asked := request.GET.get("question")) in choices else next(iter(choices), "")
+        context |= {
+            "result": result,
+            "is_stale": evaluation.stamp != stamp_of(round_),
+            "open_cases": _in_context(result["listed"]["open"], member),
+            "to_review": _in_context(result["listed"]["to_review"], member),
+            "subjects": choices,
+            "question": question,
+            "page": page_of(request, scored(result, scheme, question), 20),
+        }
+    return render(request, "curation/gold.html", context)
+
+
+def _in_context(listed: list[dict[str, Any]], member: Member) -> list[tuple[dict[str, Any], Any]]:
+    documents = member.project.documents.filter(pk__in=[entry["document"] for entry in listed])
+    names = dict(documents.exclude(pk__in=blind_documents(member)).values_list("pk", "name"))
+    shown = [entry | {"name": names[entry["document"]]} for entry in listed if entry["document"] in names][
+        :SHOWN
+    ]
+    return list(zip(shown, excerpts([(e["document"], e["start"], e["end"]) for e in shown], 60), strict=True))
+
+
+@require_POST
+def cancel_evaluation(request: HttpRequest, round_id: int) -> HttpResponse:
+    round_, _ = access_round(request.user, round_id, lead=True)
+    for evaluation in round_.evaluations.select_related("job"):
+        if evaluation.job:
+            cancel(evaluation.job)
+    return redirect("gold", round_id)
+
+
+def scores_csv(request: HttpRequest, round_id: int) -> HttpResponseBase:
+    round_, _ = access_round(request.user, round_id, lead=True)
+    evaluation = get_object_or_404(round_.evaluations, rule=_rule(request), result__isnull=False)
+    rows = score_rows(evaluation.result, round_.version.scheme)
+    return download(csv_lines(rows), f"{round_} scores {evaluation.rule}", "csv", CSV_TYPE)
