@@ -11,7 +11,8 @@ from agreement.findings.matrix import NOT_MARKED
 
 Pair = tuple[str, str]  # in sorted order
 
-TIMES_EXPECTED = 2
+TIMES_EXPECTED = 1.5
+TIMES_ON_A_SCALE = 2  # whose steps are never quite equal
 LEAST_SHARE = 0.05  # of the cases with the rarer of the two
 
 
@@ -88,7 +89,8 @@ def _stands_out(own: list[float], everyone: list[float], level: float, ordered: 
     # A slip on a scale goes to a neighbour, however rare that is.
     expected = max(0 if ordered else own[2] / everyone[2], own[3] / everyone[3])
     slips, others = own[0], max(0.0, everyone[0] - own[0])
-    if expected >= 1 or slips / expected < TIMES_EXPECTED * others / (1 - expected):
+    times = TIMES_ON_A_SCALE if ordered else TIMES_EXPECTED
+    if expected >= 1 or slips / expected < times * others / (1 - expected):
         return False
     # A binomial test, in which the slips within one case count as one observation.
     scale = everyone[1] / everyone[0]

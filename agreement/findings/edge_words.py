@@ -10,7 +10,8 @@ REACH = 40
 _CLASSES = {
     ARTICLE: "the a an der die das den dem des ein eine einen einem einer eines le la les un une el los las",
     TITLE: "mr mrs ms miss dr prof professor professorin doctor doktor sir dame lady lord president "
-    "präsident präsidentin king queen könig königin herr herrn frau fräulein hr fr graf gräfin st saint rev",
+    "präsident präsidentin king queen könig königin herr herrn frau fräulein hr fr graf gräfin st saint rev "
+    "prince princess prinz prinzessin duke herzog herzogin senator minister ministerin captain general",
 }
 _CLASS_OF = {word: name for name, words in _CLASSES.items() for word in words.split()}
 _AFTER = re.compile(r"\s*(['’]s\b|\w+|[^\w\s]+)")

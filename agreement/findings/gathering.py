@@ -11,6 +11,7 @@ from agreement.findings.boundaries import Edge
 from agreement.findings.confusion import Confusion
 from agreement.findings.matrix import NOT_MARKED, names_of
 from agreement.findings.merging import MergedGamma, confusion_advice, merged_kappa
+from agreement.findings.missing import Missing
 from agreement.findings.outliers import outlier_advice
 from agreement.findings.people import Choices, People
 from agreement.findings.sources import Sources
@@ -26,6 +27,7 @@ class Gathering:
     def __init__(self, measured: Measured) -> None:
         self.measured, self.scheme = measured, measured.report.round.version.scheme
         self.sources = Sources(measured.settings)
+        self.missing = Missing()
         self.edges = [Edge("leading"), Edge("trailing")]
         self.confusions: dict[str, Confusion] = defaultdict(Confusion)
         self.people: dict[str, People] = defaultdict(People)
@@ -50,6 +52,9 @@ class Gathering:
         if self.scheme.categories:
             advice += coverage.little_marked(self.measured.summaries, self.confusions[SPANS].cases, measures)
             advice += self._advice_on(None, measures, gamma)
+            advice += self.missing.advice(
+                self.sources, self.confusions[SPANS].cells, self.scheme.category_names()
+            )
             for edge in self.edges:
                 advice += edge.advice(sum(self.sources.costs.values()))
         for question in self.scheme.questions:
@@ -67,7 +72,9 @@ class Gathering:
         stretches: dict[int, list[Choices]] = defaultdict(list)
         for case, boundary_cost in zip(cases, self.sources.add(text, cases, len(nobody)), strict=True):
             choices = {vote[0]: vote[3] for vote in case.votes}
-            self.confusions[SPANS].add(Counter(choices.values()), len(nobody))
+            camps = Counter(choices.values())
+            self.confusions[SPANS].add(camps, len(nobody))
+            self.missing.add(camps, len(nobody))
             stretches[case.start // STRETCH].append(nobody | choices)
             for edge in self.edges if len(choices) > 1 else ():
                 edge.add(text, case, boundary_cost)

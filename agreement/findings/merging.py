@@ -114,7 +114,7 @@ def confusion_advice(
     before, after = merged["before"], merged["after"]
     text = (
         f"On {counted(cases, 'document' if question else 'passage')}, some chose the one and some the other. "
-        f"That is far more than how often they are chosen would explain"
+        f"That is more than their frequency explains"
         f"{', even for labels so near on the scale' if question and question.ordered else ''}."
     )
     action = "Add a test that tells the two apart to the guideline, with an example of each"

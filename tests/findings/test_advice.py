@@ -78,6 +78,14 @@ def test_titles_punctuation_and_other_words_are_named():
     }
 
 
+def test_disagreement_on_what_to_mark_names_the_category_behind_it():
+    ada, paris = (0, 3, "Person"), (40, 45, "Place")
+    text = "Ada went a very long way round and into Paris"
+    entries = [document(f"d{n}", f"{text} {n}", a=([ada, paris], None), b=([ada], None)) for n in range(20)]
+    (item,) = advice(report_on(entries), "missed")
+    assert item["facts"] == {"rate": pytest.approx(1 / 3), "names": ["Place"]}
+
+
 def test_agreement_on_almost_nothing_and_on_one_label_is_warned_of():
     entries = [document(f"d{n}", f"Ada met Tom {n}.", a=([], "no"), b=([], "no")) for n in range(30)]
     entries.append(document(a=([(0, 3, "Person")], "yes"), b=([(0, 3, "Person")], "yes"), id_="marked"))
