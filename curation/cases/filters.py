@@ -4,8 +4,8 @@ from typing import Any, cast
 
 from django import forms
 from django.db.models import Q, QuerySet, Value
-from django.db.models.functions import StrIndex
-from django.db.models.lookups import GreaterThan
+from django.db.models.functions import Concat, StrIndex
+from django.db.models.lookups import Exact, GreaterThan
 from django.http import QueryDict
 
 from agreement.computing.cases import as_set
@@ -112,7 +112,9 @@ class CaseFilterForm(forms.Form):
         if not self.is_valid():
             return cases.none().order_by("id")
         given = self.cleaned_data
-        cases = cases.filter(KINDS[given["kind"]][1], question=self.asked.id if self.asked else "")
+        # An equality would make SQLite go through the index on disorder, reading the rows out of order.
+        is_asked = Exact(Concat("question", Value("")), self.asked.id if self.asked else "")
+        cases = cases.filter(is_asked, KINDS[given["kind"]][1])
         sets = {"category": "categories", "annotator": "annotators", "dissenter": "dissenters"}
         for parameter, column in sets.items():
             # Not `contains`, which ignores letter case on SQLite.

@@ -35,7 +35,7 @@ def lanes_of(
     names: Mapping[int, str],
     accepted: tuple[Any, ...] | None,
 ) -> list[Lane]:
-    """The largest camp first, and last those who marked nothing."""
+    """The largest camp first. Those with no span in the case are a camp too."""
 
     def lane(members: list[int], **fields: Any) -> Lane:
         return Lane(len(members), sorted(names[pk] for pk in members if pk in names), **fields)
@@ -50,10 +50,9 @@ def lanes_of(
         lanes.append(
             lane(camps[mark], choice=choice, category=category, is_accepted=mark == accepted, **drawn)
         )
-    lanes.sort(key=lambda lane: -lane.size)
     if silent := set(case.annotator_ids) - {vote[0] for vote in case.votes}:
         lanes.append(lane(list(silent), **span_in(excerpt, excerpt.offset, excerpt.offset)))
-    return lanes
+    return sorted(lanes, key=lambda lane: -lane.size)
 
 
 def span_in(excerpt: Excerpt, start: int, end: int) -> dict[str, Any]:

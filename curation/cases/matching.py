@@ -6,15 +6,16 @@ from django.db.models import BooleanField, Exists, F, Func, OuterRef, Q, QuerySe
 
 
 class SharesAVote(Func):
-    """Whether two JSON lists have an element in common."""
+    """Whether two lists of votes have one in common."""
 
     arity = 2
     output_field = BooleanField()
-    template = "EXISTS (SELECT 1 FROM json_each(%(expressions)s) b WHERE a.value = b.value)"
-    arg_joiner = ") a, json_each("
+    # A vote is a flat list, so its text is in the other list's text exactly if it is an element.
+    template = "EXISTS (SELECT 1 FROM json_each(%(expressions)s), vote.value))"
+    arg_joiner = ") vote WHERE instr(json("
 
     def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        template = self.template.replace("json_each", "jsonb_array_elements")
+        template = "EXISTS (SELECT 1 FROM jsonb_array_elements(%(expressions)s) b WHERE a.value = b.value)"
         return self.as_sql(compiler, connection, template=template, arg_joiner=") a, jsonb_array_elements(")
 
 

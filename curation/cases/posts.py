@@ -80,8 +80,11 @@ def _decide(round_: Round, member: Member, seen: Seen, choice: str, replaces: st
 def make_example(request: HttpRequest, round_id: int, decision_id: int) -> HttpResponse:
     """Goes back to the address posted as `next`, or else to the document's cases."""
     round_, member = access_cases(request.user, round_id, lead=True)
+    anchor = ""
     if "case" in request.POST:
-        _keep_comment(request, round_, member, access_seen(round_, member, request.POST["case"]))
+        seen = access_seen(round_, member, request.POST["case"])
+        _keep_comment(request, round_, member, seen)
+        anchor = f"#case-{seen.case_id}"
     decision = get_object_or_404(
         round_.decisions.exclude(document__in=blind_documents(member)), pk=decision_id
     )
@@ -92,7 +95,7 @@ def make_example(request: HttpRequest, round_id: int, decision_id: int) -> HttpR
         "kind": "all",
         "decided": "yes",
     }
-    return redirect(_next(request) or reverse("cases", args=[round_id], query=query))
+    return redirect((_next(request) or reverse("cases", args=[round_id], query=query)) + anchor)
 
 
 @require_POST

@@ -59,6 +59,11 @@ def visible_cases(report: Report | None, member: Member) -> QuerySet[Case]:
     return Case.objects.filter(report=report).exclude(document__in=blind_documents(member))
 
 
+def cases_by_id(ids: list[int]) -> list[Case]:
+    found = Case.objects.select_related("document").defer("document__text", "document__meta").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
 def member_names(round_: Round) -> dict[int, str]:
     return dict(round_.project.members.order_by("name").values_list("pk", "name"))
 

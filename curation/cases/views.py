@@ -28,8 +28,8 @@ def case_list(request: HttpRequest, round_id: int) -> HttpResponse:
     report = queries.browsed_report(round_)
     cases = queries.visible_cases(report, member)
     form = CaseFilterForm(round_, names, request.GET)
-    found = form.filtered(cases).select_related("document").defer("document__text", "document__meta")
-    page = page_of(request, found, CASES_A_PAGE)
+    # One pass over the round gives both the count and the page.
+    page = page_of(request, list(form.filtered(cases).values_list("pk", flat=True)), CASES_A_PAGE)
     document = form.cleaned_data.get("document")
     context = {
         "member": member,
@@ -39,7 +39,7 @@ def case_list(request: HttpRequest, round_id: int) -> HttpResponse:
         "page": page,
         "names": names,
         "causes": Cause.choices,
-        "cards": queries.cards_of(round_, list(page), names),
+        "cards": queries.cards_of(round_, queries.cases_by_id(list(page)), names),
         "detached": queries.detached_threads(round_, member, cases, document) if document else [],
         "is_partly_blind": round_.assignments.filter(document__in=blind_documents(member)).exists(),
     }
