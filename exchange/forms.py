@@ -4,9 +4,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from annotation.models import DOCUMENT_NAME_LENGTH
-from common.forms import offer
-from curation.gold import Rule
-from projects.models import NAME_LENGTH, Project
+from projects.models import NAME_LENGTH
 
 LARGEST_UPLOAD = 500 * 1024 * 1024
 
@@ -58,20 +56,3 @@ class PredictionsForm(forms.Form):
         label="Name of the program", max_length=NAME_LENGTH, help_text="Its earlier predictions are replaced."
     )
     uploads = ManyFilesField(label="File")
-
-
-class ExportForm(forms.Form):
-    labels = forms.ChoiceField(
-        label="What to download",
-        widget=forms.RadioSelect,
-        initial="all",
-        choices=[
-            ("all", "Every submission, with its annotator, round and guideline version"),
-            *Rule.choices,
-        ],
-    )
-    round: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="All rounds")
-
-    def __init__(self, project: Project, *args: Any) -> None:
-        super().__init__(*args)
-        offer(self, "round", project.rounds.all())

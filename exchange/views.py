@@ -1,19 +1,14 @@
-from collections import Counter
-
 from django.contrib import messages
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.access import access_round, blind_documents
-from common.downloads import download
+from annotation.access import access_round
 from common.filters import counted
 from common.forms import refusals_shown_on
-from curation.gold import Rule
 from exchange import formats
-from exchange.exporting.lines import Selection, corpus_lines, training_lines
 from exchange.formats import corpus
-from exchange.forms import ExportForm, PasteForm, PredictionsForm, UploadForm
+from exchange.forms import PasteForm, PredictionsForm, UploadForm
 from exchange.importing.actions import import_records
 from exchange.importing.plan import Options
 from exchange.importing.predictions import import_predictions
@@ -56,19 +51,3 @@ def predictions(request: HttpRequest, round_id: int) -> HttpResponse:
     programs = round_.predictions.values_list("program").annotate(Count("pk")).order_by("program")
     context = {"member": member, "round": round_, "form": form, "programs": programs}
     return render(request, "exchange/predictions.html", context)
-
-
-def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
-    member = access_project(request.user, project_id, lead=True)
-    form = ExportForm(member.project, request.GET or None)
-    if form.is_valid():
-        selection = Selection(member.project, form.cleaned_data["round"], member)
-        labels = form.cleaned_data["labels"]
-        lines = (
-            corpus_lines(selection) if labels == "all" else training_lines(selection, Rule(labels), Counter())
-        )
-        return download(
-            lines, f"{member.project} {selection.round or ''} {labels}", "jsonl", "application/jsonl"
-        )
-    context = {"member": member, "form": form, "hidden": blind_documents(member).distinct().count()}
-    return render(request, "exchange/export.html", context)
