@@ -52,10 +52,12 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 
 def _examples(report: Report, wanted: Q) -> list[int]:
     """Cases from different documents, in which as little else as possible goes on."""
-    fields = ("is_missed", "differs_in_boundary", "differs_in_category", "categories", "document", "id")
+    differences = ("is_missed", "differs_in_boundary", "differs_in_category", "leading", "trailing")
+    fields = ("document", "id", "categories", *differences)
     rows = report.cases.filter(wanted).order_by("document", "number").values_list(*fields)[:CANDIDATES]
     seen, ranked = Counter[int](), []
-    for clutter, document, pk in sorted((sum(row[:3]) + row[3].count("|"), *row[4:]) for row in rows):
+    plainest = sorted((row[2].count("|") + sum(map(bool, row[3:])), *row[:2]) for row in rows)
+    for clutter, document, pk in plainest:
         ranked.append((seen[document], clutter, pk))
         seen[document] += 1
     return [pk for *_, pk in sorted(ranked)[:EXAMPLES_KEPT]]

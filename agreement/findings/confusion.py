@@ -49,7 +49,7 @@ class Confusion:
         return [(*pair, count) for pair, count in sorted(self.cells.items())]
 
     def confused(self, *, ordered: bool) -> Iterator[Pair]:
-        """Pairs that meet far more often than other pairs do, given how often each is chosen."""
+        """Pairs that meet more often than other pairs do, given how often each is chosen."""
         rest = set(combinations(sorted(self.met), 2))
         level = FALSE_ALARMS / max(1, len(rest))
         frequent = [

@@ -9,13 +9,13 @@ from django.db.models import Count
 from agreement.findings.matrix import names_of
 from agreement.models import Case, Report
 from annotation.access import blind_documents, visible_flags
-from annotation.excerpts import excerpts
+from annotation.excerpts import LONGEST_PASSAGE, Excerpt, excerpts
 from annotation.models import Flag, FlagKind
 from projects.models import Member
 
 EXAMPLES_SHOWN = 3
 CONTEXT = 70
-LONGEST_PASSAGE = 300
+BRIEF = 300
 MOST_NAMES = 3
 SOURCES = {
     "missed": (
@@ -85,36 +85,41 @@ def open_flags(report: Report, member: Member | None) -> dict[str, Any]:
     counts = dict(flags.values_list("kind").annotate(Count("id")).order_by())
     fields = ("kind", "comment", "start", "end", "assignment__document", "assignment__annotator__name")
     latest = list(flags.order_by("-id").values_list(*fields)[:EXAMPLES_SHOWN])
-    passages = excerpts([_place(pk, start or 0, end or 0) for _, _, start, end, pk, _ in latest], CONTEXT)
+    passages = excerpts([(pk, start or 0, end or 0) for _, _, start, end, pk, _ in latest], CONTEXT)
     return {
         "count": sum(counts.values()),
         "kinds": [(label, counts[kind]) for kind, label in FlagKind.choices if kind in counts],
         "examples": [
-            {"kind": FlagKind(kind).label, "comment": comment, "annotator": name, "excerpt": excerpt}
+            {"kind": FlagKind(kind).label, "comment": comment, "annotator": name, "excerpt": _brief(excerpt)}
             for (kind, comment, *_, name), excerpt in zip(latest, passages, strict=True)
         ],
     }
 
 
-def _place(document_id: int, start: int, end: int) -> tuple[int, int, int]:
-    """Without a passage, the document's beginning."""
-    return document_id, start, min(end, start + LONGEST_PASSAGE)
+def _shortened(words: str, most: int) -> str:
+    return words if len(words) <= most else f"{words[: most // 2]} […] {words[-most // 2 :]}"
+
+
+def _brief(excerpt: Excerpt) -> Excerpt:
+    if len(excerpt.passage) >= LONGEST_PASSAGE:  # its end was not read
+        return excerpt._replace(passage=excerpt.passage[:BRIEF], after="", is_cut_after=True)
+    return excerpt._replace(passage=_shortened(excerpt.passage, BRIEF))
 
 
 def _examples(report: Report, cases: set[Case]) -> dict[Case, dict[str, Any]]:
     members = Member.objects.filter(pk__in={pk for case in cases for pk in case.annotator_ids})
     people, found = dict(members.values_list("id", "name")), {}
     categories = names_of(report.round.version.scheme, None)
-    for on_labels, context in (False, CONTEXT), (True, LONGEST_PASSAGE):
+    for on_labels, context in (False, CONTEXT), (True, BRIEF):
         own = [case for case in cases if bool(case.question) == on_labels]
-        passages = excerpts([_place(case.document_id, case.start, case.end) for case in own], context)
+        passages = excerpts([(case.document_id, case.start, case.end) for case in own], context)
         for case, excerpt in zip(own, passages, strict=True):
             camps = defaultdict(list)
             for pk, said in _said(case, categories, excerpt.passage).items():
                 camps[said].append(people.get(pk, "a former member"))
             found[case] = {
                 "document": case.document.name,
-                "excerpt": excerpt,
+                "excerpt": _brief(excerpt),
                 "camps": [
                     {
                         "choice": choice,
@@ -137,5 +142,5 @@ def _said(case: Case, categories: dict[str, str], passage: str) -> dict[int, tup
         words = passage[start - case.start : end - case.start] if case.differs_in_boundary else ""
         if end - case.start > len(passage):
             words = ""
-        said[pk] = categories[category], words if len(words) <= 60 else f"{words[:28]} … {words[-28:]}"
+        said[pk] = categories[category], _shortened(words, 60)
     return said
