@@ -113,7 +113,7 @@ class CaseFilterForm(forms.Form):
             return cases.none().order_by("id")
         given = self.cleaned_data
         # An equality would make SQLite go through the index on disorder, reading the rows out of order.
-        is_asked = Exact(Concat("question", Value("")), self.asked.id if self.asked else "")
+        is_asked = Q(Exact(Concat("question", Value("")), self.asked.id if self.asked else ""))
         cases = cases.filter(is_asked, KINDS[given["kind"]][1])
         sets = {"category": "categories", "annotator": "annotators", "dissenter": "dissenters"}
         for parameter, column in sets.items():
