@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from common.errors import Conflict, Refusal
 from guidelines.lineage import check_replacements
-from guidelines.models import GuidelineVersion
+from guidelines.models import GuidelineVersion, Rating
 from guidelines.queries import latest_version
 from guidelines.scheme import Scheme
 from projects.actions.projects import lock_project
@@ -45,6 +45,21 @@ def current_draft(project: Project) -> GuidelineVersion:
         instructions=latest.instructions,
         scheme_data=latest.scheme.carried_forward().model_dump(),
         ticked=latest.ticked,
+    )
+
+
+def imagined_draft(
+    project: Project, *, instructions: str, scheme: Scheme, change_note: str, ticked: list[str]
+) -> GuidelineVersion:
+    """The draft as `save_draft` would leave it. Nothing is stored."""
+    latest = latest_version(project)
+    return GuidelineVersion(
+        project=project,
+        number=latest.number + 1 if latest else 1,
+        instructions=instructions,
+        scheme_data=scheme.model_dump(),
+        change_note=change_note,
+        ticked=ticked,
     )
 
 
@@ -135,7 +150,7 @@ def _locked_draft(project: Project, base: str | None) -> GuidelineVersion:
     if base is not None and base != draft.stamp:
         raise Conflict(
             "The draft was saved or published elsewhere after you opened it. "
-            "Open it in another tab to compare; saving again here replaces it with what you see."
+            "Saving again here replaces it with what you see."
         )
     return draft
 
@@ -168,5 +183,13 @@ def _with_additions(draft: Scheme, before: Scheme, after: Scheme) -> dict[str, A
         taken = {part.id for part in known} | {part.name for part in known}
         for part in getattr(after, kind):
             if not {part.id, part.name} & taken:
-                data[kind].append(part.model_dump(exclude={"key"}))
+                data[kind].append(part.model_dump(exclude={"key", "replaces"}))
     return parse_scheme(data).model_dump()
+
+
+def rate_version(
+    version: GuidelineVersion, member: Member, *, coverage: int, applicability: int, usefulness: int
+) -> None:
+    """Store the member's rating, in place of any earlier one."""
+    scores = {"coverage": coverage, "applicability": applicability, "usefulness": usefulness}
+    Rating.objects.update_or_create(version=version, member=member, defaults=scores)

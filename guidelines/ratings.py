@@ -1,4 +1,4 @@
-"""What the team can rate a version on, after Gius, Reiter and Willand (2019)."""
+"""What the team can rate a version on, after Gius, Reiter and Willand."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

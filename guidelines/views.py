@@ -1,12 +1,13 @@
+"""Reading, comparing and rating published versions."""
+
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from common.forms import refusals_shown_on
-from guidelines.actions import current_draft, parse_scheme, publish_draft, save_draft
-from guidelines.forms import DraftForm
-from guidelines.queries import latest_version, published_versions
-from guidelines.scheme import COLORS
+from guidelines.actions import rate_version
+from guidelines.diffs import diff
+from guidelines.forms import RatingForm
+from guidelines.queries import latest_version, published_versions, rating_summaries
 from projects.access import access_project
 
 
@@ -22,36 +23,40 @@ def guideline(request: HttpRequest, project_id: int) -> HttpResponse:
 def version(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     member = access_project(request.user, project_id)
     versions = published_versions(member.project)
+    shown = get_object_or_404(versions, number=number)
+    own_rating = shown.ratings.filter(member=member).values().first()
+    form = RatingForm(request.POST if request.method == "POST" else None, initial=own_rating)
+    if form.is_valid():
+        rate_version(shown, member, **form.cleaned_data)
+        messages.success(request, "Your rating is saved.")
+        return redirect(shown)
     context = {
         "member": member,
-        "version": get_object_or_404(versions, number=number),
+        "version": shown,
         "versions": versions.defer("instructions", "scheme_data").reverse(),
+        "summaries": rating_summaries(member.project),
+        "form": form,
+        "has_rated": own_rating is not None,
     }
     return render(request, "guidelines/version.html", context)
 
 
-def draft(request: HttpRequest, project_id: int) -> HttpResponse:
-    member = access_project(request.user, project_id, lead=True)
-    current = current_draft(member.project)
-    initial = {
-        "instructions": current.instructions,
-        "change_note": current.change_note,
-        "scheme": current.scheme.model_dump(),
-    }
-    form = DraftForm(request.POST or None, initial=initial)
-    base = request.POST.get("base", current.stamp)
-    if form.is_valid():
-        with refusals_shown_on(form):
-            given = form.cleaned_data | {"scheme": parse_scheme(form.cleaned_data["scheme"])}
-            # From here on any conflict has been shown, so the next save may go ahead.
-            base = current.stamp
-            current = save_draft(member.project, **given)
-            base = current.stamp
-            if "publish" not in request.POST:
-                messages.success(request, "The draft is saved.")
-                return redirect("draft", project_id)
-            published = publish_draft(member.project, member, base=current.stamp)
-            messages.success(request, f"{published} is published. Open a round to annotate with it.")
-            return redirect(published)
-    context = {"member": member, "draft": current, "form": form, "base": base, "colors": COLORS}
-    return render(request, "guidelines/draft.html", context)
+def changes(request: HttpRequest, project_id: int) -> HttpResponse:
+    """`to` is by default the latest version, and `from` the one before it."""
+    member = access_project(request.user, project_id)
+    versions = published_versions(member.project)
+    numbers = list(versions.values_list("number", flat=True))
+    context = {"member": member, "numbers": numbers}
+    if len(numbers) > 1:
+        last = _asked_number(request, "to", numbers, numbers[-1])
+        first = _asked_number(request, "from", numbers, max(last - 1, numbers[0]))
+        old, new = (versions.get(number=number) for number in sorted([first, last]))
+        return render(request, "guidelines/changes.html", context | {"diff": diff(old, new)})
+    return render(request, "guidelines/changes.html", context)
+
+
+def _asked_number(request: HttpRequest, name: str, numbers: list[int], default: int) -> int:
+    asked = request.GET.get(name, str(default))
+    if asked not in map(str, numbers):
+        raise Http404("There is no such version of the guideline.")
+    return int(asked)

@@ -53,6 +53,13 @@ def second_scheme() -> Scheme:
     person, place, organisation = scheme.categories
     person.definition = "The name of a human being, without any title."
     person.examples, person.counterexamples = ["Sir [Isaac Newton]"], ["[Sir Isaac Newton]"]
+    person.boundaries = "From the first name to the last. Leave out titles and a possessive *'s*."
+    person.markers = ["Sir", "Dr", "Queen"]
+    person.tests = ["Can you put “she” or “he” in its place?"]
+    place.boundaries = organisation.boundaries = "Leave out a leading *the*."
+    place.markers = ["in", "outside", "visited"]
+    place.tests = ["Could the writer stand in it?"]
+    organisation.tests = ["Does it act: lend, send or organise?"]
     place.definition = "The name of a location, including a museum or library that someone visits."
     place.examples = ["We queued outside the [Louvre]."]
     organisation.definition = "The name of an institution that does something."

@@ -74,3 +74,44 @@ def test_a_mistake_in_the_form_does_not_hide_a_conflict(cast, client_of):
     client, base = client_of(cast.lead), current_draft(cast.project).stamp
     post_draft(client, cast.project, base, instructions="One")
     assert post_draft(client, cast.project, base, scheme='{"snap": "x"}').context["base"] == base
+
+
+def with_parents(**parents):
+    return {"categories": [{"id": id_, "name": id_, "parent": parent} for id_, parent in parents.items()]}
+
+
+@pytest.mark.parametrize(
+    ("parents", "message"),
+    [
+        ({"a": "a"}, "“a” would stand under itself"),
+        ({"c": "a", "a": "b", "b": "a"}, "“a” would stand under itself"),
+        ({"a": "gone"}, "parent of “a” is not"),
+        (dict(zip("abcdefg", [None, *"abcdef"], strict=True)), "“g” is more than 6 levels"),
+    ],
+)
+def test_levels_form_a_tree(parents, message):
+    with pytest.raises(Refusal, match=message):
+        parse_scheme(with_parents(**parents))
+
+
+def test_an_outline_puts_each_category_under_its_parent():
+    outline = parse_scheme(with_parents(c="b", d=None, a=None, b="a", e="d")).outline()
+    assert ["".join(c.id for c in [*above, category]) for category, above in outline] == [
+        "d",
+        "de",
+        "a",
+        "ab",
+        "abc",
+    ]
+
+
+def test_a_preview_is_for_leads_and_stores_nothing(cast, client_of):
+    url = f"/projects/{cast.project.pk}/guideline/draft/preview/"
+    data = {"instructions": "*New*", "scheme": json.dumps(SCHEME), "base": "2.0"}
+    assert "<em>New</em>" in client_of(cast.lead).post(url, data).text
+    assert (
+        "under itself"
+        in client_of(cast.lead).post(url, data | {"scheme": json.dumps(with_parents(a="a"))}).text
+    )
+    assert client_of(cast.ann).post(url, data).status_code == 403
+    assert current_draft(cast.project).pk is None

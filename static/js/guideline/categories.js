@@ -1,65 +1,82 @@
-import { h } from "../lib/dom.js";
-import { checkbox, choice, lines, list, newId, text } from "./fields.js";
+import { fill, h } from "../lib/dom.js";
+import { checkbox, choice, lines, list, text } from "./fields.js";
+import { follow } from "./preview.js";
+import { origin, reshapingButtons } from "./reshaping.js";
+
+/** @import {Category, Lineage} from "./lineage.js" */
 
 /**
- * @param {any} scheme
- * @param {string[]} colors
+ * @param {Lineage} lineage
+ * @param {import("./reshaping.js").Redraw} redraw
  */
-export function categoryList(scheme, colors) {
-  /** @type {any[]} */
-  const categories = scheme.categories;
-  return list(categories, {
+export function categoryList(lineage, redraw) {
+  return list(lineage.categories, {
     noun: "a category",
-    create: () => ({
-      id: newId(),
-      name: "",
-      key: "",
-      color: colors.find((color) => !categories.some((other) => other.color === color)) ?? colors[0],
-      attributes: [],
-    }),
-    editor: (category, tools) => categoryEditor(category, tools, categories, colors),
+    create: () => lineage.blank(),
+    ownTools: (category) => reshapingButtons(category, lineage, redraw),
+    editor: (category, tools) => categoryEditor(category, tools, lineage),
   });
 }
 
 /**
- * @param {any} category
+ * @param {Category} category
  * @param {HTMLElement} tools
- * @param {any[]} categories
- * @param {string[]} colors
+ * @param {Lineage} lineage
  */
-function categoryEditor(category, tools, categories, colors) {
+function categoryEditor(category, tools, lineage) {
   const name = text("Category name", category, "name", { required: true, maxLength: 150 });
   const key = text("Key", category, "key", { maxLength: 1 });
   const keyInput = /** @type {HTMLInputElement} */ (key.querySelector("input"));
   Object.assign(keyInput, { pattern: "[a-z0-9]", title: "One letter or digit that marks a selection" });
   keyInput.addEventListener("input", () => (category.key = keyInput.value = keyInput.value.toLowerCase()));
-  name.addEventListener("change", () => {
-    const letters = category.name.toLowerCase().match(/[a-z]/g) ?? [];
-    const isFree = (/** @type {string} */ letter) => !categories.some((other) => other.key === letter);
-    keyInput.value = category.key ||= letters.find(isFree) ?? "";
+  name.addEventListener("change", () => (keyInput.value = category.key ||= lineage.freeKey(category.name)));
+  const note = h("p", { className: "muted small" }, origin(category, lineage));
+  name.addEventListener("input", () => {
+    fill(note, origin(category, lineage));
+    for (const option of document.querySelectorAll(`[data-parent] option[value="${category.id}"]`)) fill(option, category.name);
   });
   const paint = () => (part.className = `draft-part color-${category.color}`);
-  const color = choice("Colour", category, "color", colors.map((value) => [value, value]), paint);
+  const color = choice("Colour", category, "color", lineage.colors.map((value) => [value, value]), paint);
   const part = h(
     "div",
-    {},
-    h("div", { className: "row" }, name, key, color, tools),
+    { "data-category": category.id },
+    h("div", { className: "row" }, name, parentChoice(category, lineage), key, color),
+    note,
     text("Definition", category, "definition", { rows: 2 }),
     h(
       "details",
       {},
-      h("summary", {}, "Examples and attributes"),
-      h(
-        "div",
-        { className: "columns" },
-        lines("Examples", category, "examples", "One a line. Put [brackets] round the span."),
-        lines("Not examples", category, "counterexamples", "One a line: what looks like it, but is not."),
-      ),
+      h("summary", {}, "Boundaries, examples, markers, tests and attributes"),
+      text("Rule for boundaries", category, "boundaries", { rows: 2, help: "Where a span starts and ends: articles, titles, punctuation." }),
+      lines("Examples", category, "examples", "One a line. Put [square brackets] round the span."),
+      lines("Not examples", category, "counterexamples", "One a line: what looks like it, but is not."),
+      lines("Markers", category, "markers", "One a line: words or forms that often signal it."),
+      lines("Tests to apply", category, "tests", "One a line, such as: Can you put “she” or “he” in its place?"),
       attributeList(category),
     ),
+    tools,
   );
+  part.addEventListener("focusin", () => follow(`category-${category.id}`));
   paint();
   return part;
+}
+
+/**
+ * The choices are drawn when they are wanted, so they are current, and a long list stays quick.
+ * @param {Category} category
+ * @param {Lineage} lineage
+ */
+function parentChoice(category, lineage) {
+  const field = choice("Parent", category, "parent", [], () => (category.parent ||= null));
+  const select = /** @type {HTMLSelectElement} */ (field.querySelector("select"));
+  const offer = (/** @type {Category[]} */ parents) => {
+    fill(select, h("option", { value: "" }, "None"), ...parents.map(({ id, name }) => h("option", { value: id }, name)));
+    select.value = category.parent ?? "";
+  };
+  select.dataset.parent = "";
+  select.addEventListener("focus", () => offer(lineage.possibleParents(category)));
+  offer(lineage.categories.filter(({ id }) => id === category.parent));
+  return field;
 }
 
 /** @param {any} category */

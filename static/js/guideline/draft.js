@@ -1,59 +1,103 @@
 // The draft's page. The scheme is edited in place, and goes back to the server in one hidden field.
-import { byId, fill, h, pageData } from "../lib/dom.js";
+import { byId, fill, pageData, typedById } from "../lib/dom.js";
 import { categoryList } from "./categories.js";
 import { distanceTable } from "./distances.js";
-import { checkbox, choice, lines, list, newId, text } from "./fields.js";
+import { choice } from "./fields.js";
+import { forgetIfSaved, keep, kept } from "./kept.js";
+import { Lineage } from "./lineage.js";
+import { livePreview } from "./preview.js";
+import { questionList } from "./questions.js";
+import { leavingList } from "./reshaping.js";
 
-const form = byId("draft");
-const stored = /** @type {HTMLInputElement} */ (byId("id_scheme"));
-const scheme = JSON.parse(stored.value);
-let unsaved = Boolean(form.querySelector("[role=alert]"));
+const form = typedById("draft", HTMLFormElement);
+const stored = typedById("id_scheme", HTMLInputElement);
+const base = typedById("base", HTMLInputElement);
+const instructions = typedById("id_instructions", HTMLTextAreaElement);
+const changeNote = typedById("id_change_note", HTMLTextAreaElement);
+const ticks = [...byId("panel-checklist").querySelectorAll("input")];
+const wasRefused = "refused" in form.dataset;
+const refreshPreview = livePreview(form);
+let scheme = JSON.parse(stored.value);
+let mayLeave = true;
+
+const content = () => ({
+  instructions: instructions.value,
+  changeNote: changeNote.value,
+  ticked: ticks.filter((tick) => tick.checked).map((tick) => tick.value),
+  scheme,
+});
+const asLoaded = JSON.stringify(content());
+const isUnsaved = () => wasRefused || JSON.stringify(content()) !== asLoaded;
+
+function changed() {
+  const unsaved = isUnsaved();
+  stored.value = JSON.stringify(scheme);
+  keep(unsaved ? { base: base.value, ...content() } : null);
+  byId("unsaved").hidden = mayLeave = !unsaved;
+  refreshPreview();
+}
+
+/** @param {import("./kept.js").Copy} copy */
+function restore(copy) {
+  [instructions.value, changeNote.value, scheme] = [copy.instructions, copy.changeNote, copy.scheme];
+  for (const tick of ticks) tick.checked = copy.ticked.includes(tick.value);
+  if (isUnsaved()) {
+    // With its own base, saving the copy notices whatever has been saved since.
+    base.value = copy.base;
+    byId("restored").hidden = false;
+  }
+}
+
+forgetIfSaved();
+const copy = wasRefused ? null : kept();
+if (copy) restore(copy);
+if (copy || wasRefused) changed();
+byId("discard").onclick = () => {
+  keep(null);
+  mayLeave = true;
+  location.replace(location.pathname);
+};
+
+const lineage = new Lineage(scheme, pageData("published-categories"), pageData("colors"));
+
+function drawCategories() {
+  fill(byId("categories"), categoryList(lineage, redraw));
+  drawDependants();
+}
+
+/** @param {string} [focusId] The category to go on from. */
+function redraw(focusId) {
+  drawCategories();
+  changed();
+  const next = document.querySelector(`[data-category="${focusId}"] input`) ?? byId("leaving").querySelector("button");
+  if (next instanceof HTMLElement) next.focus();
+}
+
+function drawDependants() {
+  fill(byId("leaving"), leavingList(lineage, redraw));
+  byId("distances-card").hidden = scheme.categories.length < 2;
+  if (byId("distances-card").hasAttribute("open")) fill(byId("distances"), distanceTable(scheme));
+}
 
 const snapOptions = [
   ["words", "Whole words"],
   ["characters", "Any characters"],
 ];
-fill(byId("categories"), categoryList(scheme, pageData("colors")));
 fill(byId("snap"), choice("Selections cover", scheme, "snap", snapOptions));
-fill(
-  byId("questions"),
-  list(scheme.questions, {
-    noun: "a question",
-    create: () => ({ id: newId(), name: "", prompt: "", labels: [], ordered: false }),
-    editor: (question, tools) =>
-      h(
-        "div",
-        { className: "draft-part" },
-        h("div", { className: "row" }, text("Question name", question, "name", { required: true, maxLength: 150 }), tools),
-        h(
-          "div",
-          { className: "columns" },
-          text("What annotators are asked", question, "prompt", { rows: 3 }),
-          lines("Labels", question, "labels", "One a line."),
-        ),
-        checkbox("The labels are in order, as on a rating scale", question, "ordered"),
-      ),
-  }),
-);
+fill(byId("questions"), questionList(scheme.questions));
+drawCategories();
+byId("distances-card").addEventListener("toggle", drawDependants);
+byId("categories").addEventListener("input", drawDependants);
+byId("categories").addEventListener("change", (event) => event.target instanceof HTMLDivElement && drawDependants());
 
-function drawDistances() {
-  const ids = new Set(scheme.categories.map((/** @type {any} */ category) => category.id));
-  scheme.distances = scheme.distances.filter((/** @type {any} */ pair) => ids.has(pair.first) && ids.has(pair.second));
-  byId("distances-card").hidden = ids.size < 2;
-  if (byId("distances-card").hasAttribute("open")) fill(byId("distances"), distanceTable(scheme));
+for (const source of [form, byId("panel-checklist")]) {
+  source.addEventListener("input", changed);
+  source.addEventListener("change", changed);
 }
-drawDistances();
-byId("distances-card").addEventListener("toggle", drawDistances);
-byId("categories").addEventListener("change", drawDistances);
-
-form.addEventListener("input", () => (unsaved = true));
-form.addEventListener("change", () => (unsaved = true));
 // A field that is folded away cannot show what is wrong with it.
 form.addEventListener("invalid", (event) => /** @type {Element} */ (event.target).closest("details")?.setAttribute("open", ""), true);
 // On the window, so that it runs after a confirmation has had its say.
 window.addEventListener("submit", (event) => {
-  if (event.target !== form || event.defaultPrevented) return;
-  stored.value = JSON.stringify(scheme);
-  unsaved = false;
+  if (event.target === form && !event.defaultPrevented) mayLeave = true;
 });
-window.addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+window.addEventListener("beforeunload", (event) => mayLeave || event.preventDefault());

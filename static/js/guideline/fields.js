@@ -85,9 +85,10 @@ export function button(label, onclick, className = "") {
  * An editable list: each item's editor gets its buttons to move up and to remove, and a last button adds one.
  * @template Item
  * @param {Item[]} items
- * @param {{noun: string, create: () => Item, editor: (item: Item, tools: HTMLElement) => HTMLElement}} kind
+ * @param {{noun: string, create: () => Item, editor: (item: Item, tools: HTMLElement) => HTMLElement,
+ *   ownTools?: (item: Item) => HTMLElement[]}} kind `ownTools` take the place of the button that removes.
  */
-export function list(items, { noun, create, editor }) {
+export function list(items, { noun, create, editor, ownTools }) {
   const rows = h("div");
   /** @param {Item} item */
   const append = (item) => {
@@ -102,7 +103,8 @@ export function list(items, { noun, create, editor }) {
       row.remove();
       changed();
     };
-    const row = editor(item, h("div", {}, button("Move up", moveUp, "quiet"), button("Remove", remove, "quiet danger")));
+    const tools = ownTools?.(item) ?? [button("Remove", remove, "quiet danger")];
+    const row = editor(item, h("div", { className: "tools" }, button("Move up", moveUp, "quiet"), ...tools));
     rows.append(row);
     return row;
   };

@@ -1,0 +1,5 @@
+import { byId } from "../lib/dom.js";
+import { forgetIfSaved } from "./kept.js";
+
+forgetIfSaved();
+byId("print").onclick = () => window.print();
