@@ -1,0 +1,50 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from jobs.models import Job
+from projects.models import Project, User
+
+
+class Upload(models.Model):
+    """Files that wait for a job. They are in the database, since workers share no disk with the server."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    files = models.JSONField(help_text="The name and size of each file, in the order of their bytes.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Upload {self.pk}"
+
+
+class UploadChunk(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Chunk {self.pk} of upload {self.upload_id}"
+
+
+class Import(models.Model):
+    """Uploaded files on their way into a project: read for a preview any number of times, imported once."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
+    title = models.CharField(max_length=300, help_text="Names the files.")
+    choices = models.JSONField(default=dict, help_text="How the files are read.")
+    options = models.JSONField(default=dict, help_text="Where their annotations go.")
+    dry_run = models.BooleanField(default=True, help_text="Whether the job only looks.")
+    report = models.BooleanField(default=False, help_text="Whether agreement is computed afterwards.")
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+    summary = models.JSONField(null=True, help_text="What the job found.")
+    created_at = models.DateTimeField(default=timezone.now)
+    imported_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("import-preview", args=[self.pk])

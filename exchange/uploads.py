@@ -1,0 +1,67 @@
+"""Keeps uploaded files for a job, without ever holding one whole in memory."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
+
+from django.core.files import File
+from django.utils import timezone
+
+from common.errors import Refusal
+from common.text import is_storable
+from exchange.formats import Source
+from exchange.models import Upload, UploadChunk
+from projects.models import User
+
+LARGEST_UPLOAD = 500 << 20
+CHUNK_SIZE = 2 << 20
+KEPT_FOR = timedelta(days=2)
+GONE = f"Uploaded files are kept for {KEPT_FOR.days} days, and these are gone. Upload them again."
+
+
+def store_upload(user: User, files: Sequence[File]) -> Upload:
+    """Call it outside a transaction: each chunk is a short write of its own, which holds nobody up."""
+    if sum(file.size for file in files) > LARGEST_UPLOAD:
+        raise Refusal(f"Upload at most {LARGEST_UPLOAD >> 20} MB at a time.")
+    if not all(file.name and is_storable(file.name) for file in files):
+        raise Refusal("A file's name has a character that is not text. Rename the file.")
+    Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    upload = Upload.objects.create(user=user, files=[[file.name, file.size] for file in files])
+    with TemporaryFile() as joined:
+        for file in files:
+            file.seek(0)
+            shutil.copyfileobj(file, joined)
+        joined.seek(0)
+        while content := joined.read(CHUNK_SIZE):
+            UploadChunk.objects.create(upload=upload, content=content)
+    return upload
+
+
+@contextmanager
+def sources_of(upload: Upload | None) -> Iterator[list[Source]]:
+    """The files, in a temporary folder. None stands for an upload that has been removed."""
+    if upload is None:
+        raise Refusal(GONE)
+    with TemporaryDirectory(prefix="accordant-") as folder, TemporaryFile() as joined:
+        for pk in upload.chunks.order_by("pk").values_list("pk", flat=True):
+            joined.writelines(upload.chunks.filter(pk=pk).values_list("content", flat=True))
+        if joined.tell() != sum(size for _, size in upload.files):
+            raise Refusal(GONE)
+        joined.seek(0)
+        # By number, since a name is the user's and may point anywhere.
+        yield [
+            Source(name, partial(_copied(joined, size, Path(folder, str(number))).open, "rb"))
+            for number, (name, size) in enumerate(upload.files)
+        ]
+
+
+def _copied(stream: IO[bytes], size: int, path: Path) -> Path:
+    with path.open("wb") as file:
+        for done in range(0, size, CHUNK_SIZE):
+            file.write(stream.read(min(CHUNK_SIZE, size - done)))
+    return path
