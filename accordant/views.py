@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from agreement.changes import steps
-from agreement.queries import history, history_table
+from agreement.contents import across_versions
+from agreement.queries import rounds_being_computed
 from annotation.models import Assignment
 from annotation.queries import progress
 from guidelines.queries import latest_version
@@ -21,11 +21,9 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     rounds = list(project.rounds.select_related("version").reverse())
     context = {"member": member, "rounds": rounds, "mine": progress(member.assignments.all(), by="round")}
     if member.is_lead:
-        stages = history(project)
-        context |= {
+        context |= across_versions(project) | {
             "counts": progress(Assignment.objects.filter(round__in=rounds), by="round"),
-            "history": history_table(stages),
-            "steps": steps(stages)[::-1],
+            "computing": rounds_being_computed(project),
             "has_documents": project.documents.exists(),
             "has_team": project.members.count() > 1,
             "latest_version": latest_version(project),

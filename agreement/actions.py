@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.db import transaction
@@ -6,9 +6,12 @@ from django.db import transaction
 from agreement.inputs import settings_for
 from agreement.models import Report
 from agreement.queries import latest_report, pending_report
-from annotation.models import Round
-from jobs.queue import cancel, enqueue
+from annotation.models import Round, Status
+from common.errors import Refusal
+from jobs.models import JobStatus
+from jobs.queue import cancel, enqueue, run_here
 from projects.actions.projects import lock_project
+from projects.models import Project
 
 DEFAULT_PARAMETERS = {
     "alpha": 1.0,
@@ -49,3 +52,27 @@ def request_report(round_: Round, parameters: Mapping[str, Any] | None = None) -
     report.job = enqueue("report", report_id=report.pk)
     report.save()
     return report
+
+
+@transaction.atomic
+def request_reports(project: Project, parameters: Mapping[str, Any] | None = None) -> list[Report]:
+    """A current report on each round that has a submission or a report. `parameters` hold for them all."""
+    return [
+        request_report(round_, parameters)
+        for round_ in project.rounds.select_related("version")
+        if round_.reports.exists() or round_.assignments.filter(status=Status.SUBMITTED).exists()
+    ]
+
+
+def compute_reports(project: Project, on_progress: Callable[[float, str], None]) -> None:
+    """Compute what is missing or stale, and wait for it."""
+    reports = request_reports(project)
+    if not reports:
+        raise Refusal(f"Nobody has submitted anything in “{project}” yet, so there is nothing to report on.")
+    for report in reports:
+        if report.finished_at is None and report.job:
+            job = run_here(report.job, on_progress)
+            if job.status != JobStatus.DONE:
+                raise Refusal(
+                    f"The report on “{report.round}” was not computed. {job.error or 'It was cancelled.'}"
+                )

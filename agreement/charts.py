@@ -1,43 +1,113 @@
 from collections import defaultdict
-from itertools import cycle
+from itertools import cycle, pairwise
+from typing import Any
 
 from matplotlib.axes import Axes
 
+from agreement.changes import step
 from agreement.headlines import Headline, headlines
-from agreement.queries import Stage
+from agreement.models import Report
+from agreement.queries import Stage, measured
+from agreement.tables import category_tables
 from common import charts
+
+MOST_BARS = 12
+SCALE = "0 is chance, 1 is perfect"
+BROKEN = "Points without a line between them cannot be compared."
+HOLLOW = "A hollow point is not exact."
 
 
 def history_chart(stages: list[Stage]) -> str:
     """Each headline measure across the rounds, in the order of their guideline versions."""
-    measured = [(round_, report.result) for round_, report in stages if report and report.result]
-    measured = [(round_, result) for round_, result in measured if result["counts"]["compared_documents"]]
-    series: dict[str, list[tuple[int, Headline]]] = defaultdict(list)
-    for position, (round_, result) in enumerate(measured):
-        for headline in headlines(result, round_.version.scheme):
-            if headline.measure["value"] is not None and headline.leads:
-                series[headline.key].append((position, headline))
+    reports = measured(stages)
+    series: dict[str, dict[int, Headline]] = defaultdict(dict)
+    for position, report in enumerate(reports):
+        for headline in _leading(report):
+            series[headline.key][position] = headline
+    joined = {
+        (key, position)
+        for position, pair in enumerate(pairwise(reports))
+        for key, verdict in step(*pair).verdicts.items()
+        if verdict.direction != "incomparable"
+    }
 
     def draw(axes: Axes) -> None:
-        styles = zip(series.values(), cycle(charts.SERIES_COLORS), cycle(charts.SERIES_MARKERS))
-        for number, (points, color, marker) in enumerate(styles):
+        notes = set()
+        styles = zip(series.items(), cycle(charts.SERIES_COLORS), cycle(charts.SERIES_MARKERS))
+        for number, ((key, points), color, marker) in enumerate(styles):
             # Side by side, so that intervals do not hide each other.
             shift = (number - (len(series) - 1) / 2) * min(0.03, 0.3 / len(series))
-            values = [headline.measure["value"] for _, headline in points]
-            title = charts.label(points[-1][1].title)
-            axes.plot([x + shift for x, _ in points], values, color=color, marker=marker, label=title)
-            for x, headline in points:
-                if headline.measure["interval"]:
-                    axes.vlines(
-                        x + shift, *headline.measure["interval"], color=color, alpha=0.45, linewidth=3
-                    )
-        width = max(6, 80 // max(len(measured), 1))
-        names = [f"{round_.version}\n{charts.label(round_.name, width)}" for round_, _ in measured]
-        axes.set_xticks(range(len(measured)), names)
-        axes.set_xlim(-0.5, max(len(measured), 1) - 0.5)
+            axes.plot([], [], color=color, marker=marker, label=charts.label(points[max(points)].title))
+            for x, headline in points.items():
+                measure = headline.measure
+                axes.plot(x + shift, measure["value"], marker=marker, **_point(measure, color))
+                if measure["interval"]:
+                    axes.vlines(x + shift, *measure["interval"], color=color, alpha=0.35, linewidth=3)
+                notes |= set() if measure["exact"] else {HOLLOW}
+            for x, following in pairwise(points):
+                if following == x + 1 and (key, x) in joined:
+                    values = [points[end].measure["value"] for end in (x, following)]
+                    axes.plot([x + shift, following + shift], values, color=color, gid=f"line-{key}-{x}")
+                else:
+                    notes.add(BROKEN)
+        width = max(6, 80 // max(len(reports), 1))
+        names = [f"{report.round.version}\n{charts.label(report.round.name, width)}" for report in reports]
+        axes.set_xticks(range(len(reports)), names)
+        axes.set_xlim(-0.5, max(len(reports), 1) - 0.5)
         axes.set_ylim(min(0, axes.get_ylim()[0]), 1.03)
-        axes.set_ylabel("0 is chance, 1 is perfect")
+        axes.set_ylabel(SCALE)
+        axes.set_xlabel(" ".join(["Bars are 95% intervals.", *sorted(notes)]), fontsize=9)
         if series:
             axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
     return charts.svg(draw)
+
+
+def round_chart(report: Report) -> str:
+    """The headline measures, and under them the kappa of the categories and labels that agree least."""
+    overall = [(headline.title, headline.measure) for headline in _leading(report)]
+    parts = [
+        (row.title, measure)
+        for table in category_tables(report)
+        for row in table.rows
+        if (measure := row.cells[1].value) and measure["value"] is not None
+    ]
+    worst = sorted(parts, key=lambda part: part[1]["value"])[:MOST_BARS]
+    rows = overall + worst
+
+    def draw(axes: Axes) -> None:
+        places = [y + 0.5 * (y >= len(overall)) for y in range(len(rows))]
+        for y, (_, measure) in zip(places, rows, strict=True):
+            color = charts.SERIES_COLORS[y >= len(overall)]
+            axes.plot(measure["value"], y, marker="o", **_point(measure, color))
+            if measure["interval"]:
+                axes.hlines(y, *measure["interval"], color=color, alpha=0.35, linewidth=4)
+        axes.set_yticks(places, [charts.label(title, 32) for title, _ in rows])
+        for text in axes.get_yticklabels()[: len(overall)]:
+            text.set_fontweight("bold")
+        axes.set_ylim(max(places, default=0) + 0.7, -0.7)
+        axes.set_xlim(min(0, axes.get_xlim()[0]), 1.02)
+        notes = [f"{SCALE}. Bars are 95% intervals."]
+        notes += [] if all(measure["exact"] for _, measure in rows) else [HOLLOW]
+        if worst:
+            which = (
+                f"the {len(worst)} lowest of {len(parts)}"
+                if len(parts) > len(worst)
+                else "each category or label"
+            )
+            notes.append(f"\nUnder the overall measures: kappa for {which}.")
+        axes.set_xlabel(" ".join(notes), fontsize=9)
+
+    return charts.svg(draw, height=1.1 + 0.24 * len(rows))
+
+
+def _leading(report: Report) -> list[Headline]:
+    assert report.result
+    found = headlines(report.result, report.round.version.scheme)
+    return [headline for headline in found if headline.leads and headline.measure["value"] is not None]
+
+
+def _point(measure: dict[str, Any], color: str) -> dict[str, Any]:
+    if measure["exact"]:
+        return {"color": color}
+    return {"color": color, "markerfacecolor": "none", "markersize": 9, "markeredgewidth": 1.5}

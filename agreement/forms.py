@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 
 
@@ -16,3 +18,16 @@ class ParametersForm(forms.Form):
     seed = forms.IntegerField(
         min_value=0, max_value=2**31, help_text="The same seed draws the same chance samples."
     )
+    all_rounds = forms.BooleanField(
+        label="Use these settings for all rounds",
+        required=False,
+        initial=True,
+        help_text="Gamma can only be compared between rounds that have the same settings.",
+    )
+
+    def parameters(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if name != "all_rounds"}
+
+
+class TableFilterForm(forms.Form):
+    name = forms.CharField(label="Name contains", required=False, max_length=150)

@@ -1,9 +1,13 @@
 from typing import Any, NamedTuple
 
+from django.db.models import F, QuerySet
+
 from agreement.headlines import headlines
-from agreement.models import Report
+from agreement.models import DocumentResult, Report
+from annotation.access import blind_documents
 from annotation.models import Round
-from projects.models import Project
+from jobs.models import UNFINISHED
+from projects.models import Member, Project
 
 
 class Stage(NamedTuple):
@@ -24,15 +28,32 @@ def pending_report(round_: Round) -> Report | None:
 
 def history(project: Project) -> list[Stage]:
     """The rounds in the order of their guideline versions."""
-    finished = Report.objects.filter(round__project=project).exclude(finished_at=None).defer("by_annotator")
+    finished = Report.objects.filter(round__project=project).exclude(finished_at=None)
     latest_ids = dict(finished.order_by("id").values_list("round", "id"))
-    reports = {report.round_id: report for report in finished.filter(pk__in=latest_ids.values())}
+    latest = finished.filter(pk__in=latest_ids.values()).defer("by_annotator", "findings")
+    reports = {report.round_id: report for report in latest}
     stages = []
     for round_ in project.rounds.select_related("version").order_by("version__number", "id"):
         if report := reports.get(round_.pk):
             report.round = round_
         stages.append(Stage(round_, report))
     return stages
+
+
+def measured(stages: list[Stage]) -> list[Report]:
+    """The reports that had something to compare."""
+    return [r for _, r in stages if r and r.result and r.result["counts"]["compared_documents"]]
+
+
+def rounds_being_computed(project: Project) -> set[int]:
+    pending = Report.objects.filter(round__project=project, finished_at=None, job__status__in=UNFINISHED)
+    return set(pending.values_list("round", flat=True))
+
+
+def document_results(report: Report, reader: Member | None) -> QuerySet[DocumentResult]:
+    """From worst to best, without those to which the reader is blind. The command line has no reader."""
+    results = report.documents.order_by(F("score").asc(nulls_last=True), "id")
+    return results.exclude(document__in=blind_documents(reader)) if reader else results
 
 
 def history_table(stages: list[Stage]) -> dict[str, Any]:
@@ -43,5 +64,5 @@ def history_table(stages: list[Stage]) -> dict[str, Any]:
         found = headlines(report.result, round_.version.scheme) if report and report.result else []
         found = [headline for headline in found if headline.leads]
         columns |= {headline.key: headline.title for headline in found}
-        rows.append((round_, report, {headline.key: headline.measure for headline in found}))
+        rows.append((round_, report, {headline.key: headline for headline in found}))
     return {"columns": list(columns.items()), "rows": rows}

@@ -1,9 +1,17 @@
 from django.urls import path
 
 from agreement import views
+from annotation.views.rounds import rerun_round
 
 urlpatterns = [
     path("rounds/<int:round_id>/report/", views.report_page, name="report"),
     path("rounds/<int:round_id>/report/cancel/", views.cancel_report, name="cancel-report"),
+    path("rounds/<int:round_id>/report/all-rounds/", views.use_for_all_rounds, name="report-all-rounds"),
+    path("rounds/<int:round_id>/report/chart.svg", views.round_svg, name="report-chart"),
+    path("rounds/<int:round_id>/report/tables/<slug:name>/", views.table_page, name="report-table"),
+    path("rounds/<int:round_id>/report/tables/<slug:name>.csv", views.table_csv, name="report-csv"),
+    path("rounds/<int:round_id>/rerun/", rerun_round, name="rerun-round"),
     path("projects/<int:project_id>/history.svg", views.history_svg, name="history-chart"),
+    path("projects/<int:project_id>/history.csv", views.history_csv, name="history-csv"),
+    path("projects/<int:project_id>/report.html", views.report_file, name="project-report-file"),
 ]

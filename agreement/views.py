@@ -1,43 +1,70 @@
 from typing import Any
 
-from django.db.models import F
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from agreement.actions import request_report, usual_parameters
-from agreement.forms import ParametersForm
-from agreement.headlines import headlines
-from agreement.queries import history, latest_report, pending_report
-from annotation.access import access_round, blind_documents
-from annotation.queries import previews
-from common.downloads import svg_response
+from agreement import downloads, findings, tables
+from agreement.actions import request_report, request_reports, usual_parameters
+from agreement.contents import of_round
+from agreement.forms import ParametersForm, TableFilterForm
+from agreement.models import Report
+from agreement.queries import document_results, history, latest_report, pending_report
+from annotation.access import access_round
+from common.downloads import download, svg_response
 from common.forms import refusals_shown_on
 from common.pages import page_of
+from common.spreadsheets import CSV_TYPE, csv_lines
+from guidelines.queries import latest_version
 from jobs.queue import cancel, workers_alive
 from projects.access import access_project
+from projects.models import Member
+
+ROWS_AT_A_GLANCE = 10
+PEOPLE_TABLES = {"pairs": tables.pairs_table, "annotators": tables.annotators_table}
 
 
 def report_page(request: HttpRequest, round_id: int) -> HttpResponse:
     round_, member = access_round(request.user, round_id, lead=True)
-    report = latest_report(round_)
     form = ParametersForm(request.POST if "alpha" in request.POST else None, initial=usual_parameters(round_))
     if request.method == "POST" and (not form.is_bound or form.is_valid()):
         with refusals_shown_on(form):
-            request_report(round_, form.cleaned_data if form.is_bound else None)
+            parameters = form.parameters() if form.is_bound else None
+            request_report(round_, parameters)
+            if form.is_bound and form.cleaned_data["all_rounds"]:
+                request_reports(member.project, parameters)
             return redirect("report", round_id)
-    context: dict[str, Any] = {"member": member, "round": round_, "report": report, "form": form}
+    context: dict[str, Any] = {"member": member, "round": round_, "form": form}
+    context["latest_version"] = latest_version(member.project)
     if pending := pending_report(round_):
         context |= {"job": pending.job, "workers_alive": workers_alive()}
-    if report and report.result:
-        results = report.documents.exclude(document__in=blind_documents(member)).defer("alignment")
-        page = page_of(request, results.order_by(F("score").asc(nulls_last=True), "id"))
-        context |= {
-            "headlines": headlines(report.result, round_.version.scheme),
-            "page": page,
-            "documents": previews(row.document_id for row in page),
+    if report := latest_report(round_):
+        results = document_results(report, member)
+        context |= of_round(report, ROWS_AT_A_GLANCE) | {
+            "documents_table": tables.documents_table(report, results[:ROWS_AT_A_GLANCE]),
+            "documents": results.count(),
+            "finding_tables": list(findings.tables(report)),
         }
     return render(request, "agreement/report.html", context)
+
+
+def table_page(request: HttpRequest, round_id: int, name: str) -> HttpResponse:
+    """All rows of one of the long tables."""
+    report, member = _access_report(request, round_id)
+    form = TableFilterForm(request.GET)
+    sought = form.cleaned_data["name"] if form.is_valid() else ""
+    if name == "documents":
+        results = document_results(report, member)
+        page = page_of(request, results.filter(document__name__icontains=sought) if sought else results)
+        table = tables.documents_table(report, page)
+    elif name in PEOPLE_TABLES:
+        table = PEOPLE_TABLES[name](report)
+        page = page_of(request, [row for row in table.rows if sought.casefold() in row.title.casefold()])
+        table = table._replace(rows=list(page))
+    else:
+        raise Http404("A report has no such table.")
+    context = {"member": member, "round": report.round, "report": report}
+    return render(request, "agreement/table.html", context | {"form": form, "page": page, "table": table})
 
 
 @require_POST
@@ -48,8 +75,60 @@ def cancel_report(request: HttpRequest, round_id: int) -> HttpResponse:
     return redirect("report", round_id)
 
 
-def history_svg(request: HttpRequest, project_id: int) -> HttpResponse:
+@require_POST
+def use_for_all_rounds(request: HttpRequest, round_id: int) -> HttpResponse:
+    """Compute every round with this one's settings, and with another chance model if one is given."""
+    round_, member = access_round(request.user, round_id, lead=True)
+    chance = {"chance": request.POST["chance"]} if "chance" in request.POST else {}
+    request_reports(member.project, usual_parameters(round_) | chance)
+    return redirect("report", round_id) if chance else redirect(member.project)
+
+
+def round_svg(request: HttpRequest, round_id: int) -> HttpResponse | StreamingHttpResponse:
+    from agreement.charts import round_chart
+
+    report, _ = _access_report(request, round_id)
+    return _chart(request, round_chart(report), f"{report.round} agreement")
+
+
+def history_svg(request: HttpRequest, project_id: int) -> HttpResponse | StreamingHttpResponse:
     from agreement.charts import history_chart
 
+    project = access_project(request.user, project_id, lead=True).project
+    return _chart(request, history_chart(history(project)), f"{project} agreement by version")
+
+
+def table_csv(request: HttpRequest, round_id: int, name: str) -> StreamingHttpResponse:
+    report, member = _access_report(request, round_id)
+    rows = downloads.report_rows(report, member, name)
+    if rows is None:
+        raise Http404("This report has no such table.")
+    return download(csv_lines(rows), f"{report.round} {name}", "csv", CSV_TYPE)
+
+
+def history_csv(request: HttpRequest, project_id: int) -> StreamingHttpResponse:
+    project = access_project(request.user, project_id, lead=True).project
+    rows = list(downloads.history_rows(project))
+    return download(csv_lines(rows), f"{project} agreement by version", "csv", CSV_TYPE)
+
+
+def report_file(request: HttpRequest, project_id: int) -> StreamingHttpResponse:
     member = access_project(request.user, project_id, lead=True)
-    return svg_response(history_chart(history(member.project)))
+    page = downloads.standalone_report(member.project, member)
+    return download([page], f"{member.project} report", "html", "text/html; charset=utf-8")
+
+
+def _access_report(request: HttpRequest, round_id: int) -> tuple[Report, Member]:
+    round_, member = access_round(request.user, round_id, lead=True)
+    report = latest_report(round_)
+    if report is None:
+        raise Http404("This round has no report yet.")
+    return report, member
+
+
+def _chart(request: HttpRequest, drawing: str, title: str) -> HttpResponse | StreamingHttpResponse:
+    from common.charts import for_print
+
+    if "download" in request.GET:
+        return download([for_print(drawing)], title, "svg", "image/svg+xml; charset=utf-8")
+    return svg_response(drawing)

@@ -48,6 +48,11 @@ def svg(draw: Callable[[Axes], None], *, width: float = 9, height: float = 3.2) 
     return drawing.replace("<svg", '<svg class="chart"', 1).replace("</svg>", f"{_THEME}</svg>")
 
 
+def for_print(drawing: str) -> str:
+    """The chart in black, whatever the theme of whoever opens it."""
+    return drawing.replace(_THEME, "").replace("currentColor", "#000000")
+
+
 def label(text: str, width: int = 28) -> str:
     """A user's text, short enough for an axis and free of what XML cannot hold."""
     printable = "".join(character if character.isprintable() else " " for character in text)

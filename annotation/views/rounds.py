@@ -29,7 +29,9 @@ def rerun_round(request: HttpRequest, round_id: int) -> HttpResponse:
     return _open_round(request, member, form, {"original": original, "absent": absent})
 
 
-def _open_round(request: HttpRequest, member: Member, form: RoundForm, context: dict[str, object]) -> HttpResponse:
+def _open_round(
+    request: HttpRequest, member: Member, form: RoundForm, context: dict[str, object]
+) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             given = form.cleaned_data

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from accordant.demo import create_demo
@@ -24,7 +26,8 @@ def test_the_plays_give_the_reference_gammas(cast, client_of, shared):
         load("Plays", content, round=f"Round {number}", new_version=True)
         round_ = Project.objects.get(name="Plays").rounds.last()
         assert computed(round_).result["measures"]["gamma"]["observed"] == pytest.approx(observed, abs=5e-4)
-        assert f'<p class="figure">{gamma}' in client_of(cast.lead).get(f"/rounds/{round_.pk}/report/").text
+        page = client_of(cast.lead).get(f"/rounds/{round_.pk}/report/").text
+        assert re.search(r'class="figure"><a [^>]+>([\d.]+)', page)[1] == gamma
     chart = client_of(cast.lead).get(f"/projects/{round_.project_id}/history.svg").text
     assert chart.index("Version 1") < chart.index("Version 2")
 

@@ -19,13 +19,19 @@ def entries(shared):
     return [json.loads(line) for line in (shared / "data/d2t-eval-test.jsonl").read_bytes().splitlines()[:80]]
 
 
-def gammas(result):
-    return {name: measure for name, measure in result["measures"].items() if name.startswith("gamma")}
+def stored(report):
+    """Everything that a report keeps of the measures' result."""
+    rows = report.documents.values_list("document__name", "measures")
+    result = report.result | report.by_annotator | {"documents": dict(rows)}
+    del result["measured"]
+    return result
 
 
 def in_one_go(entries, **settings):
     documents = documents_in(Source.of_bytes("corpus.jsonl", jsonl(*entries)))
-    return measures.measure(documents, settings=measures.Settings(**settings))
+    result = measures.measure(documents, settings=measures.Settings(**settings))
+    result["documents"] = {document["id"]: document["measures"] for document in result["documents"]}
+    return json.loads(json.dumps(result))
 
 
 @pytest.mark.parametrize("chance", ["shuffle", "corpus"])
@@ -39,7 +45,7 @@ def test_a_split_and_updated_report_equals_a_fresh_one(entries, monkeypatch, cha
     round_ = Project.objects.get().rounds.get()
     report = computed(round_, chance=chance)
     assert report.job.parts.count() > 5
-    assert gammas(report.result) == gammas(in_one_go(entries, chance=chance))
+    assert stored(report) == in_one_go(entries, chance=chance)
 
     load("P", jsonl(late))
     aligned, summarize = [], summaries.summarize
@@ -51,11 +57,11 @@ def test_a_split_and_updated_report_equals_a_fresh_one(entries, monkeypatch, cha
     monkeypatch.setattr(summaries, "summarize", watched)
     updated = computed(round_)
     assert aligned == [late["id"]]
-    assert gammas(updated.result) == gammas(in_one_go([*entries, late], chance=chance))
+    assert stored(updated) == in_one_go([*entries, late], chance=chance)
 
 
 def test_the_alignment_is_kept_with_the_report(entries):
     load("P", jsonl(entries[0]))
     report = computed(Project.objects.get().rounds.get())
-    kept = {tuple(span[1:3]) for group in report.documents.get().alignment for span in group["spans"]}
+    kept = {tuple(span[1:3]) for case in report.cases.filter(question="") for span in case.votes}
     assert kept == {(s["start"], s["end"]) for a in entries[0]["annotations"] for s in a["spans"]}

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from accordant.management.base import DatabaseCommand
+from accordant.management.output import output_to, progress_bar
+from agreement.actions import compute_reports
+from agreement.downloads import standalone_report
+from projects.actions.projects import find_project
+
+
+class Command(DatabaseCommand):
+    help = "Write a project's agreement as one HTML file, computing what is missing or out of date."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--project", metavar="NAME", required=True)
+        parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
+
+    def handle(self, **options: Any) -> None:
+        project = find_project(options["project"])
+        with output_to(options["output"]) as output:
+            with progress_bar() as show:
+                compute_reports(project, show)
+            output.write(standalone_report(project, reader=None).encode())

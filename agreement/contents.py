@@ -1,0 +1,38 @@
+"""What the report pages and the standalone file both show."""
+
+from typing import Any
+
+from agreement import tables
+from agreement.changes import steps
+from agreement.headlines import headlines, summary
+from agreement.methods import methods
+from agreement.models import Report
+from agreement.queries import history, history_table
+from guidelines.queries import rating_summaries
+from projects.models import Project
+
+
+def across_versions(project: Project) -> dict[str, Any]:
+    stages = history(project)
+    return {
+        "history": history_table(stages),
+        "steps": steps(stages)[::-1],
+        "rating_summaries": rating_summaries(project),
+    }
+
+
+def of_round(report: Report, most_rows: int) -> dict[str, Any]:
+    """The tables of people are cut at `most_rows`, and each comes with its full length."""
+    assert report.result
+    scheme = report.round.version.scheme
+    people = [tables.pairs_table(report), tables.annotators_table(report)]
+    return {
+        "report": report,
+        "round": report.round,
+        "summary": summary(report.result, scheme),
+        "headlines": headlines(report.result, scheme),
+        "measures_table": tables.measures_table(report),
+        "category_tables": tables.category_tables(report),
+        "people_tables": [(t._replace(rows=t.rows[:most_rows]), len(t.rows)) for t in people if t.rows],
+        "methods": methods(report),
+    }

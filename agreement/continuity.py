@@ -1,0 +1,57 @@
+"""Which categories and questions are still the same thing in a later guideline version."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from common.text import quoted_list
+from guidelines.lineage import category_map
+from guidelines.models import GuidelineVersion
+
+
+class Continuity(NamedTuple):
+    # From each earlier name to the later one, as `measures.compare` takes them.
+    categories: dict[str, str]
+    questions: dict[str, str]
+    sentences: list[str]
+    changes_the_task: bool  # by more than names
+
+
+def continuity(old: GuidelineVersion, new: GuidelineVersion) -> Continuity:
+    heirs = category_map(old, new)
+    was, now = old.scheme.category_names(), new.scheme.category_names()
+    sources = defaultdict(list)
+    for id_, own in heirs.items():
+        for heir in own:
+            sources[heir].append(id_)
+    kept = {id_: own[0] for id_, own in heirs.items() if len(own) == 1 and len(sources[own[0]]) == 1}
+    changes = [
+        f"{quoted_list(was[id_] for id_ in own)} were merged into “{now[heir]}”."
+        for heir, own in sources.items()
+        if len(own) > 1
+    ]
+    for id_, own in heirs.items():
+        if len(own) > 1:
+            changes.append(f"“{was[id_]}” was split into {quoted_list(now[heir] for heir in own)}.")
+        elif not own:
+            changes.append(f"“{was[id_]}” was retired.")
+    changes += [f"“{name}” is new." for id_, name in now.items() if id_ not in sources]
+    asked = {question.id: question for question in new.scheme.questions}
+    changes += [
+        f"The labels of “{asked[question.id].name}” changed."
+        for question in old.scheme.questions
+        if question.id in asked and set(question.labels) != set(asked[question.id].labels)
+    ]
+    renamed = [
+        f"“{was[id_]}” is now called “{now[heir]}”." for id_, heir in kept.items() if was[id_] != now[heir]
+    ]
+    return Continuity(
+        {name: now[kept[id_]] if id_ in kept else _gone(name) for id_, name in was.items()},
+        {q.name: asked[q.id].name if q.id in asked else _gone(q.name) for q in old.scheme.questions},
+        changes + renamed,
+        bool(changes),
+    )
+
+
+def _gone(name: str) -> str:
+    """A name that nothing can have, so that a successor of the same name is not taken for it."""
+    return f"\0{name}"

@@ -1,0 +1,75 @@
+"""Reports to take away: one HTML file that needs nothing else, and tables for a spreadsheet."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from agreement import findings, tables
+from agreement.contents import across_versions, of_round
+from agreement.models import Report
+from agreement.queries import document_results, history, history_table, measured
+from projects.models import Member, Project
+
+STYLESHEETS = ["tokens", "base", "guideline", "report", "findings"]
+MOST_ROWS = 100
+
+
+def standalone_report(project: Project, reader: Member | None) -> str:
+    """Agreement across versions, then each round's latest report. The command line has no reader."""
+    from agreement.charts import history_chart
+
+    stages = history(project)
+    sheets = [settings.ASSETS_DIR / "static" / "css" / f"{name}.css" for name in STYLESHEETS]
+    context = across_versions(project) | {
+        "standalone": True,
+        "project": project,
+        "member": reader,
+        "styles": "\n".join(sheet.read_text("utf-8") for sheet in sheets),
+        "history_image": _embedded(history_chart(stages)),
+        "sections": [_round_section(report, reader) for report in measured(stages)],
+    }
+    return render_to_string("agreement/standalone.html", context)
+
+
+def report_rows(report: Report, reader: Member, name: str) -> Iterable[Iterable[object]] | None:
+    """The table of that name with its header, if the report has one."""
+    if name == "documents":
+        return tables.spreadsheet_rows(tables.documents_table(report, document_results(report, reader)))
+    own = [tables.measures_table(report), tables.pairs_table(report), tables.annotators_table(report)]
+    for table in own + tables.category_tables(report):
+        if table.name == name:
+            return tables.spreadsheet_rows(table)
+    return findings.tables(report).get(name)
+
+
+def history_rows(project: Project) -> Iterator[list[Any]]:
+    table = history_table(history(project))
+    titles = [part for _, title in table["columns"] for part in tables.measure_titles(title)]
+    yield ["Version", "Round", *titles, "Settings of gamma", "Out of date"]
+    for round_, report, found in table["rows"]:
+        if report:
+            measures = [found[key].measure if key in found else None for key, _ in table["columns"]]
+            cells = [cell for measure in measures for cell in tables.measure_cells(measure)]
+            parameters = ", ".join(f"{key} {value}" for key, value in sorted(report.parameters.items()))
+            yield [round_.version.number, round_.name, *cells, parameters, "yes" if report.is_stale else "no"]
+
+
+def _round_section(report: Report, reader: Member | None) -> str:
+    from agreement.charts import round_chart
+
+    results = document_results(report, reader)
+    context = of_round(report, MOST_ROWS) | {
+        "standalone": True,
+        "member": reader,
+        "image": _embedded(round_chart(report)),
+        "documents_table": tables.documents_table(report, results[:MOST_ROWS]),
+        "documents": results.count(),
+    }
+    return render_to_string("agreement/_standalone_round.html", context)
+
+
+def _embedded(drawing: str) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"

@@ -1,0 +1,189 @@
+"""A report's tables, described once for the page, the standalone file and CSV."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from agreement.headlines import headlines
+from agreement.models import DocumentResult, Report
+from annotation.queries import previews
+from guidelines.scheme import Scheme
+
+# A pair with fewer documents in common goes to the end, however low its agreement.
+TELLING_DOCUMENTS = 10
+
+Filter = dict[str, Any]
+
+
+class Column(NamedTuple):
+    title: str
+    kind: Literal["count", "share", "shift", "measure"] = "measure"
+
+
+class Cell(NamedTuple):
+    value: Any
+    cases: Filter | None = None  # the filter for the cases behind it
+
+
+class Row(NamedTuple):
+    title: str
+    cells: list[Cell]
+    note: str = ""
+    color: str = ""
+    document: Any = None
+
+
+class Table(NamedTuple):
+    name: str
+    title: str
+    meaning: str
+    subject: str
+    columns: list[Column]
+    rows: list[Row]
+
+
+def measures_table(report: Report) -> Table:
+    assert report.result
+    rows = [
+        Row(h.title, [Cell(h.measure, h.cases)], h.measure["reason"] or h.meaning)
+        for h in headlines(report.result, report.round.version.scheme)
+    ]
+    return Table("measures", "All measures", "", "Measure", [Column("Value (95% interval)")], rows)
+
+
+def category_tables(report: Report) -> list[Table]:
+    """One for the categories and one for each question's labels, each from the least agreement up."""
+    assert report.result
+    scheme, tables = report.round.version.scheme, []
+    rows = []
+    for category in scheme.categories:
+        found, cases = report.result["categories"].get(category.name, {}), {"category": category.id}
+        of = found.get("measures", {})
+        cells = [
+            Cell(found.get("spans", 0), cases | {"kind": "all"} if found else None),
+            Cell(of.get("fleiss_kappa_tokens"), cases),
+            Cell(of.get("gamma_k"), cases | {"kind": "category"}),
+        ]
+        rows.append(Row(category.name, cells, color=category.color))
+    if rows:
+        meaning = (
+            "Kappa says how far annotators gave the category to the same words. Gamma-k looks only at spans "
+            "that two of them marked, and says how far they chose this category alike."
+        )
+        columns = [Column("Spans", "count"), Column("Kappa on tokens"), Column("Choosing it (gamma-k)")]
+        tables.append(Table("categories", "Each category", meaning, "Category", columns, _worst_first(rows)))
+    for question in scheme.questions:
+        labels, rows = report.result["questions"][question.name]["labels"], []
+        for index, label in enumerate(question.labels):
+            of, cases = labels[label], {"question": question.id, "category": str(index)}
+            rows.append(
+                Row(label, [Cell(of["share"], cases | {"kind": "all"}), Cell(of["fleiss_kappa"], cases)])
+            )
+        title = "Each label" if question.name == "label" else f"Each label of “{question.name}”"
+        meaning = "Kappa says how far annotators gave the label to the same documents."
+        columns = [Column("Share of answers", "share"), Column("Kappa")]
+        tables.append(Table(f"labels-{question.id}", title, meaning, "Label", columns, _worst_first(rows)))
+    return tables
+
+
+def pairs_table(report: Report) -> Table:
+    assert report.result
+    scheme, rows = report.round.version.scheme, []
+    on_spans = {"gamma": "Gamma", "span_f1_exact": "F1, same span", "span_f1_overlap": "F1, overlapping"}
+    on_spans = on_spans if scheme.categories else {}
+    for pair in report.by_annotator["pairs"]:
+        cases = {"annotator": pair["annotators"]}
+        cells = [Cell(pair["documents"]), *(Cell(pair["measures"][key], cases) for key in on_spans)]
+        cells += [Cell(pair["questions"][q.name], cases | {"question": q.id}) for q in scheme.questions]
+        rows.append(Row(" and ".join(pair["annotators"]), cells))
+    columns = [Column("Documents", "count"), *map(Column, on_spans.values())]
+    columns += [Column(f"Cohen's kappa on {question.name}") for question in scheme.questions]
+    rows = sorted(_worst_first(rows), key=lambda row: -min(row.cells[0].value, TELLING_DOCUMENTS))
+    meaning = [
+        "The pairs who agree least come first.",
+        f"Those with under {TELLING_DOCUMENTS} documents in common say little, and come last.",
+        *["F1 is the share of their spans that have a match, with no allowance for chance."] * bool(on_spans),
+        *report.result["limits"]["pairs"],
+    ]
+    return Table("pairs", "Annotator against annotator", " ".join(meaning), "Pair", columns, rows)
+
+
+def annotators_table(report: Report) -> Table:
+    assert report.result
+    scheme, rows = report.round.version.scheme, []
+    followed = [h for h in headlines(report.result, scheme) if h.leads and h.key != "fleiss_kappa_tokens"]
+    for annotator in report.by_annotator["annotators"] if report.result["counts"]["annotators"] > 2 else []:
+        without, cells = annotator["without"], [Cell(annotator["documents"])]
+        by_key = {q.id: without["questions"][q.name] for q in scheme.questions} | {"gamma": without["gamma"]}
+        for headline in followed:
+            rest, whole = by_key[headline.key], headline.measure["value"]
+            shift = None if rest["value"] is None or whole is None else rest["value"] - whole
+            cells += [Cell(rest, headline.cases | {"annotator": annotator["name"]}), Cell(shift)]
+        rows.append(Row(annotator["name"], cells))
+    columns = [Column("Their documents", "count")]
+    for headline in followed:
+        columns += [Column(f"{headline.title} without them"), Column("Change", "shift")]
+    rows.sort(key=lambda row: -max((cell.value or 0 for cell in row.cells[2::2]), default=0))
+    meaning = (
+        "Whoever differs most from the rest comes first: agreement rises without them. They may be right."
+    )
+    meaning = " ".join([meaning, *report.result["limits"]["annotators"]])
+    return Table("annotators", "With each annotator left out", meaning, "Annotator", columns, rows)
+
+
+def documents_table(report: Report, results: Iterable[DocumentResult]) -> Table:
+    scheme, results = report.round.version.scheme, list(results)
+    shown, documents = _document_measures(scheme), previews(result.document_id for result in results)
+    rows = []
+    for result in results:
+        document = documents[result.document_id]
+        cells = [Cell(result.measures[key], {"document": document.name, **cases}) for key, _, cases in shown]
+        note = cells[0].value["reason"] or "" if cells else ""
+        rows.append(Row(document.name, [Cell(result.submissions), *cells], note, document=document))
+    columns = [Column("Submissions", "count"), *(Column(title) for _, title, _ in shown)]
+    return Table(
+        "documents", "Documents, from the least agreement to the most", "", "Document", columns, rows
+    )
+
+
+def spreadsheet_rows(table: Table) -> Iterator[list[Any]]:
+    """Unrounded, with a measure's interval and exactness in columns of their own."""
+    header = [table.subject]
+    for title, kind in table.columns:
+        title = title.removesuffix(" (95% interval)")
+        header += measure_titles(title) if kind == "measure" else [title]
+    yield header
+    for row in table.rows:
+        line = [row.title]
+        for column, cell in zip(table.columns, row.cells, strict=True):
+            line += measure_cells(cell.value) if column.kind == "measure" else [cell.value]
+        yield line
+
+
+def measure_titles(title: str) -> list[str]:
+    return [title, f"{title}: from", f"{title}: to", f"{title}: note"]
+
+
+def measure_cells(measure: dict[str, Any] | None) -> list[Any]:
+    if measure is None:
+        return [None] * 4
+    note = measure["reason"] or (None if measure["exact"] else "not exact")
+    return [measure["value"], *(measure["interval"] or [None, None]), note]
+
+
+def _document_measures(scheme: Scheme) -> list[tuple[str, str, Filter]]:
+    shown: list[tuple[str, str, Filter]] = []
+    if scheme.categories:
+        shown += [("gamma", "Gamma", {}), ("fleiss_kappa_tokens", "Kappa on tokens", {})]
+    return shown + [
+        ("fleiss_kappa_labels", f"Kappa on {q.name}", {"question": q.id}) for q in scheme.questions[:1]
+    ]
+
+
+def _worst_first(rows: list[Row]) -> list[Row]:
+    """By the measure that follows the count."""
+
+    def score(row: Row) -> float:
+        measure = row.cells[1].value if len(row.cells) > 1 else None
+        return measure["value"] if measure and measure["value"] is not None else float("inf")
+
+    return sorted(rows, key=score)
