@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from exchange.formats.limits import (
+    DEEPEST_META,
+    LONGEST_ID,
+    LONGEST_NAME,
+    LONGEST_TEXT,
+    LONGEST_VALUE,
+    MOST_SPANS,
+)
 from exchange.formats.records import Annotation, Problems, Record
-
-LONGEST_TEXT = 5_000_000
-LONGEST_ID = 255
-LONGEST_NAME = 150
-LONGEST_VALUE = 2_000
-DEEPEST_META = 20
-MOST_SPANS = 50_000
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 

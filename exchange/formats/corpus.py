@@ -1,7 +1,7 @@
 """Accordant's own corpus file and training file: JSON Lines, one document a line."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from exchange.formats.json_values import (
@@ -14,12 +14,18 @@ from exchange.formats.json_values import (
     json_lines,
     parsed,
 )
-from exchange.formats.records import DEFAULT_ANNOTATOR, DEFAULT_QUESTION, Annotation, Problems, Record, Span
+from exchange.formats.reading import Reading
+from exchange.formats.records import DEFAULT_ANNOTATOR, DEFAULT_QUESTION, Annotation, Record, Span
 from exchange.formats.sources import Source
 
 
-def read(source: Source, problems: Problems) -> Iterator[Record]:
-    return parsed(json_lines(source, problems), _record, problems)
+def recognises(sources: Sequence[Source]) -> bool:
+    return True
+
+
+def read(sources: Sequence[Source], reading: Reading) -> Iterator[Record]:
+    for source in sources:
+        yield from parsed(json_lines(source, reading.problems), _record, reading.problems)
 
 
 def _record(entry: dict[str, Any]) -> Record:

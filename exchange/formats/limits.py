@@ -1,0 +1,16 @@
+"""How much is read. Each limit is well above real use; docs/files.md lists them."""
+
+LARGEST_FILE = 2_000_000_000  # bytes
+LARGEST_UNPACKED = 4_000_000_000  # bytes, in all the zips of one reading
+LARGEST_WORKBOOK = 1_000_000_000  # bytes, unpacked
+LARGEST_SHARED_PART = 200_000_000  # bytes of a workbook's strings or styles, which are held in memory
+MOST_FILES = 500_000
+DEEPEST_ZIP = 4
+LONGEST_LINE = 64_000_000
+MOST_COLUMNS = 5_000
+LONGEST_TEXT = 5_000_000
+LONGEST_ID = 255
+LONGEST_NAME = 150
+LONGEST_VALUE = 2_000
+DEEPEST_META = 20
+MOST_SPANS = 50_000

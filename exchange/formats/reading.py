@@ -1,0 +1,59 @@
+"""What a user may choose about how files are read, and what one pass over them found out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from exchange.formats.records import Problems
+
+OFFSET_UNITS = {
+    "code-points": "Unicode code points",
+    "utf-16": "UTF-16 code units",
+    "graphemes": "Grapheme clusters",
+}
+EMPTY_MEANINGS = {"found-nothing": "The annotator found nothing", "not-annotated": "It was not annotated"}
+ROLES = {
+    "text": "The text",
+    "id": "The document's name",
+    "annotator": "Who annotated",
+    "label": "A label",
+    "annotator-label": "One annotator's labels",
+    "meta": "Metadata",
+    "ignore": "Leave out",
+}
+MOST_WARNINGS = 50
+
+
+@dataclass(frozen=True)
+class Choices:
+    """None means “recognise it”. `dataclasses.asdict` gives JSON, and `Choices(**that)` the choices again."""
+
+    format: str | None = None
+    encoding: str = "utf-8"
+    offsets: str | None = None  # one of OFFSET_UNITS
+    empty: str | None = None  # one of EMPTY_MEANINGS, for an annotation with nothing in it
+    annotator: str | None = None  # for files that name nobody
+    columns: Mapping[str, str] = field(default_factory=dict)  # from a column or key to one of ROLES
+
+
+@dataclass
+class Reading:
+    """One pass over the files. It is complete when the last record has been taken."""
+
+    choices: Choices = field(default_factory=Choices)
+    problems: Problems = field(default_factory=Problems)
+    # The choices that applied, given or recognised, under their names in Choices.
+    used: dict[str, Any] = field(default_factory=dict)
+    # How often each thing was left out, and where first.
+    losses: dict[str, tuple[int, str]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def lose(self, what: str, place: str) -> None:
+        """Count something that cannot be represented. `what` is a plural, such as “relations”."""
+        count, first = self.losses.get(what, (0, place))
+        self.losses[what] = (count + 1, first)
+
+    def warn(self, sentence: str) -> None:
+        """Note a doubt that the user should settle."""
+        if len(self.warnings) < MOST_WARNINGS and sentence not in self.warnings:
+            self.warnings.append(sentence)

@@ -1,0 +1,117 @@
+"""The files in zips, nested ones too. Nothing is written under a name that a zip gives."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from lzma import LZMAError
+from os import SEEK_END
+from typing import IO
+
+from exchange.formats.limits import DEEPEST_ZIP, LARGEST_FILE, LARGEST_UNPACKED, MOST_FILES
+from exchange.formats.records import BadInput
+from exchange.formats.sources import Source
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError)
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+_SMALL_ZIP = 50_000
+
+
+@contextmanager
+def unpacked(sources: Sequence[Source], encoding: str) -> Iterator[list[Source]]:
+    """Without hidden files. What is in “a/b.zip” within a zip or folder is named “a/b.zip/…”."""
+    with ExitStack() as stack:
+        unpacker = _Unpacker(stack, encoding)
+        files: list[Source] = []
+        for source in sources:
+            if len(sources) > 1 and _is_clutter(source.name):
+                continue
+            with source.open() as stream:
+                if stream.seek(0, SEEK_END) > LARGEST_FILE:
+                    raise BadInput(
+                        [f"{source.name}: it is over {LARGEST_FILE:,} bytes, the limit. Split it."]
+                    )
+            if source.suffix == ".zip":
+                prefix = f"{source.name}/" if len(sources) > 1 else ""
+                files += unpacker.files_in(source.name, stack.enter_context(source.open()), prefix, 1)
+            else:
+                files.append(Source(source.name, source.open, encoding))
+        try:
+            yield files
+        except DAMAGE as error:
+            names = ", ".join(source.name for source in sources if source.suffix == ".zip")
+            raise BadInput([_damaged(names or sources[0].name, error)]) from None
+
+
+def opened(name: str, stream: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        # The list of entries is read whole, so its size is checked first; zipfile has no public way to it.
+        end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
+        if end and (end[4] > MOST_FILES or end[5] > MOST_FILES * 300):
+            raise BadInput([f"{name}: it holds more than {MOST_FILES:,} files, the limit. Split it."])
+        archive = zipfile.ZipFile(stream)
+    except (*DAMAGE, NotImplementedError, UnicodeError, OSError) as error:
+        raise BadInput([_damaged(name, error)]) from None
+    for entry in archive.infolist():
+        if entry.flag_bits & 0x41:
+            raise BadInput([f"{name}: it is locked with a password. Save it again without one."])
+        # Only these two are unpacked a piece at a time, whatever the entry claims about its size.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or entry.flag_bits & 0x20:
+            raise BadInput(
+                [f"{name}: it uses an unusual compression. Zip it again with the default, Deflate."]
+            )
+        if entry.header_offset < 0:
+            raise BadInput([_damaged(name, "an entry starts before the file")])
+    return archive
+
+
+class _Unpacker:
+    def __init__(self, stack: ExitStack, encoding: str) -> None:
+        self.stack, self.encoding = stack, encoding
+        self.size = self.count = 0
+
+    def files_in(self, name: str, stream: IO[bytes], prefix: str, depth: int) -> Iterator[Source]:
+        if depth > DEEPEST_ZIP:
+            raise BadInput([f"{name}: zips are nested more than {DEEPEST_ZIP} deep. Unpack the outer ones."])
+        archive = opened(name, stream)
+        self.count += len(archive.infolist())
+        self.size += sum(entry.file_size for entry in archive.infolist())
+        if self.count > MOST_FILES:
+            raise BadInput([f"{name}: there are more than {MOST_FILES:,} files, the limit. Import fewer."])
+        if self.size > LARGEST_UNPACKED:
+            raise BadInput([f"{name}: unpacked, it is over {LARGEST_UNPACKED:,} bytes, the limit. Split it."])
+        for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+            path = _path(entry)
+            if not path or path.endswith("/") or _is_clutter(path):
+                continue
+            source = Source(prefix + path, partial(archive.open, entry), self.encoding)
+            if source.suffix == ".zip":
+                yield from self.files_in(source.name, self._copy(source), f"{source.name}/", depth + 1)
+            else:
+                yield source
+
+    def _copy(self, source: Source) -> IO[bytes]:
+        """Reading a zip jumps about, which is slow within compressed data."""
+        copy = self.stack.enter_context(tempfile.SpooledTemporaryFile(_SMALL_ZIP))  # noqa: SIM115
+        try:
+            with source.open() as stream:
+                shutil.copyfileobj(stream, copy)
+        except DAMAGE as error:
+            raise BadInput([_damaged(source.name, error)]) from None
+        return copy
+
+
+def _path(entry: zipfile.ZipInfo) -> str:
+    return entry.filename.replace("\\", "/")
+
+
+def _is_clutter(path: str) -> bool:
+    parts = [part for part in path.lower().split("/") if part not in (".", "..")]
+    return any(part.startswith((".", "~$")) or part in _CLUTTER for part in parts)
+
+
+def _damaged(name: str, cause: object) -> str:
+    return f"{name}: it is damaged, or not what its name says ({cause}). Save or download it again."
