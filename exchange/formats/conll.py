@@ -1,0 +1,5 @@
+"""conll files."""
+
+from exchange.formats.conll_writer import write
+
+__all__ = ["write"]
