@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from common.text import quoted_list
-from guidelines.scheme import Category, Scheme
+from guidelines.scheme import Category, Question, Scheme
 
 MOST_SIDE_BY_SIDE = 12
 
@@ -52,7 +52,8 @@ def _definitions(scheme: Scheme) -> list[str]:
 def _examples(scheme: Scheme) -> list[str]:
     if not scheme.categories and not scheme.questions:
         return ["There is no category or question yet."]
-    bare = [part.name for part in [*scheme.categories, *scheme.questions] if not any(part.examples)]
+    parts: list[Category | Question] = [*scheme.categories, *scheme.questions]
+    bare = [part.name for part in parts if not any(part.examples)]
     return _lacking("example", bare) + _without(scheme, "counterexamples", "negative example")
 
 

@@ -44,6 +44,7 @@ def test_the_preview_and_checklist_follow_the_typing(draft, cast):
     expect(preview.locator("#category-person h3")).to_contain_text("Place › Person")
     expect(preview.locator(".example")).to_have_text("Sir Isaac <b>")
     expect(preview.locator("mark")).to_have_text("Isaac")
+    expect(preview.locator("mark")).to_be_in_viewport()
     parent_of_place = draft.locator("[data-category=place]").get_by_label("Parent")
     parent_of_place.focus()
     expect(parent_of_place.locator("option")).to_have_text(["None"])

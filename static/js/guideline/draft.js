@@ -62,7 +62,8 @@ const lineage = new Lineage(scheme, pageData("published-categories"), pageData("
 
 function drawCategories() {
   fill(byId("categories"), categoryList(lineage, redraw));
-  drawDependants();
+  drawLeaving();
+  drawDistances();
 }
 
 /** @param {string} [focusId] The category to go on from. */
@@ -73,8 +74,11 @@ function redraw(focusId) {
   if (next instanceof HTMLElement) next.focus();
 }
 
-function drawDependants() {
+function drawLeaving() {
   fill(byId("leaving"), leavingList(lineage, redraw));
+}
+
+function drawDistances() {
   byId("distances-card").hidden = scheme.categories.length < 2;
   if (byId("distances-card").hasAttribute("open")) fill(byId("distances"), distanceTable(scheme));
 }
@@ -86,9 +90,9 @@ const snapOptions = [
 fill(byId("snap"), choice("Selections cover", scheme, "snap", snapOptions));
 fill(byId("questions"), questionList(scheme.questions));
 drawCategories();
-byId("distances-card").addEventListener("toggle", drawDependants);
-byId("categories").addEventListener("input", drawDependants);
-byId("categories").addEventListener("change", (event) => event.target instanceof HTMLDivElement && drawDependants());
+byId("distances-card").addEventListener("toggle", drawDistances);
+byId("categories").addEventListener("input", drawLeaving);
+byId("categories").addEventListener("change", drawDistances);
 
 for (const source of [form, byId("panel-checklist")]) {
   source.addEventListener("input", changed);

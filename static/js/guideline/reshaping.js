@@ -60,7 +60,7 @@ const ACTIONS = {
     const others = lineage.categories.filter((other) => other !== category);
     const given = { target: others[0]?.id, name: "" };
     const explanation =
-      "Two categories become one, and earlier spans of both count as that one when versions are compared. Examples, markers, tests and attributes move over; rewrite the definition to cover both.";
+      "Two categories become one, and earlier spans of both count as that one when versions are compared. Examples, markers, tests and attributes move over. Only the other one’s definition, boundaries and not examples are kept: rewrite them to cover both.";
     const fields = [
       choice("Merge with", given, "target", others.map(({ id, name }) => [id, name])),
       text("Name of the merged category", given, "name", { help: "Leave it empty to keep the name chosen above." }),
