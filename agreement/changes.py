@@ -122,10 +122,10 @@ def _judged(change: Mapping[str, Any], documents: int) -> tuple[str, str]:
         return "unknown", f"went {course}. Cannot tell whether that is real. {reason}"
     low, high = change["interval"]
     if low > 0 or high < 0:
-        direction = "rose" if low > 0 else "fell"
+        direction, noun = ("rose", "rise") if low > 0 else ("fell", "fall")
         least, most = map(figure, sorted([abs(low), abs(high)]))
         size = figure(abs(change["change"]))
-        return direction, f"{direction} by {size}, {course}. The true change is likely {least} to {most}."
+        return direction, f"{direction} by {size}, {course}. The true {noun} is likely {least} to {most}."
     likely = f"The true change is likely {figure(low)} to {figure(high)}."
     if high - low <= TOO_WIDE:
         return "level", f"shows no clear change, {course}. {likely}"

@@ -64,16 +64,16 @@ def history_chart(stages: list[Stage]) -> str:
 
 
 def round_chart(report: Report) -> str:
-    """The headline measures, and under them the kappa of the categories and labels that agree least."""
+    """The headline measures, and under them the kappa of the most used categories and labels."""
     overall = [(headline.title, headline.measure) for headline in _leading(report)]
     parts = [
         (row.title, measure)
         for table in category_tables(report)
-        for row in table.rows
+        for row in sorted(table.rows, key=lambda row: -row.cells[0].value)
         if (measure := row.cells[1].value) and measure["value"] is not None
     ]
-    worst = sorted(parts, key=lambda part: part[1]["value"])[:MOST_BARS]
-    rows = overall + worst
+    shown = sorted(parts[:MOST_BARS], key=lambda part: -part[1]["value"])
+    rows = overall + shown
 
     def draw(axes: Axes) -> None:
         places = [y + 0.5 * (y >= len(overall)) for y in range(len(rows))]
@@ -89,10 +89,10 @@ def round_chart(report: Report) -> str:
         axes.set_xlim(min(0, axes.get_xlim()[0]), 1.02)
         notes = [f"{SCALE}. Bars are 95% intervals."]
         notes += [] if all(measure["exact"] for _, measure in rows) else [HOLLOW]
-        if worst:
+        if shown:
             which = (
-                f"the {len(worst)} lowest of {len(parts)}"
-                if len(parts) > len(worst)
+                f"the {len(shown)} most used of {len(parts)}"
+                if len(parts) > len(shown)
                 else "each category or label"
             )
             notes.append(f"\nUnder the overall measures: kappa for {which}.")

@@ -32,9 +32,10 @@ def continuity(old: GuidelineVersion, new: GuidelineVersion) -> Continuity:
     for id_, own in heirs.items():
         if len(own) > 1:
             changes.append(f"“{was[id_]}” was split into {quoted_list(now[heir] for heir in own)}.")
-        elif not own:
-            changes.append(f"“{was[id_]}” was retired.")
-    changes += [f"“{name}” is new." for id_, name in now.items() if id_ not in sources]
+    if retired := [was[id_] for id_, own in heirs.items() if not own]:
+        changes.append(f"Retired: {quoted_list(retired)}.")
+    if added := [name for id_, name in now.items() if id_ not in sources]:
+        changes.append(f"New: {quoted_list(added)}.")
     asked = {question.id: question for question in new.scheme.questions}
     changes += [
         f"The labels of “{asked[question.id].name}” changed."

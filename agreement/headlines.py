@@ -20,7 +20,9 @@ SPAN_MEASURES = {
     "gamma_cat": ("Gamma on categories", "Gamma-cat: whether they chose the same category where they met."),
     "fleiss_kappa_marked_tokens": ("Kappa on marked tokens", "Fleiss' kappa over words that someone marked."),
 }
-CASE_KINDS = {"gamma_position": "boundary", "gamma_cat": "category"}
+# A category with fewer spans, such as a slip of the keyboard, says little about the guideline.
+TELLING_SPANS = 10
+WIDEST_TELLING_INTERVAL = 0.6
 LEADING = {"gamma", "fleiss_kappa_tokens"}
 ALPHAS = {
     "nominal": "Krippendorff's alpha. Any two different labels count as a full disagreement.",
@@ -42,7 +44,7 @@ def headlines(result: dict[str, Any], scheme: Scheme) -> list[Headline]:
     found = []
     if scheme.categories:
         for key, words in SPAN_MEASURES.items():
-            cases = {"kind": CASE_KINDS[key]} if key in CASE_KINDS else {}
+            cases = {"kind": "category"} if key == "gamma_cat" else {}
             found.append(Headline(key, *words, result["measures"][key], key in LEADING, cases))
     for question in scheme.questions:
         of = result["questions"][question.name]["measures"]
@@ -62,8 +64,11 @@ def summary(result: dict[str, Any], scheme: Scheme) -> list[str]:
     sentences = []
     if scheme.categories:
         sentences += _how_far("In marking spans", result["measures"]["gamma"])
-        kappas = {name: of["measures"]["fleiss_kappa_tokens"] for name, of in result["categories"].items()}
-        sentences += _extremes(kappas)
+        used = result["categories"]
+        kappas = {name: of["measures"]["fleiss_kappa_tokens"] for name, of in used.items() if _is_telling(of)}
+        sentences += _extremes(
+            kappas, "They" if len(kappas) == len(used) else "Where the data can tell, they"
+        )
     for question in scheme.questions[:3]:
         of = result["questions"][question.name]
         task = "In labelling documents" if question.name == "label" else f"On “{question.name}”"
@@ -98,8 +103,13 @@ def _how_far(task: str, measure: dict[str, Any]) -> list[str]:
     return [f"{task}, the annotators get {about}{share} of the way from chance to perfect agreement{doubt}."]
 
 
-def _extremes(kappas: dict[str, dict[str, Any]]) -> list[str]:
+def _is_telling(category: dict[str, Any]) -> bool:
+    low, high = category["measures"]["fleiss_kappa_tokens"]["interval"] or (0, 0)
+    return bool(category["spans"] >= TELLING_SPANS and high - low <= WIDEST_TELLING_INTERVAL)
+
+
+def _extremes(kappas: dict[str, dict[str, Any]], subject: str = "They") -> list[str]:
     ranked = sorted((kappa["value"], name) for name, kappa in kappas.items() if kappa["value"] is not None)
     if not ranked or figure(ranked[0][0]) == figure(ranked[-1][0]):
         return []
-    return [f"They agree most on “{ranked[-1][1]}” and least on “{ranked[0][1]}”."]
+    return [f"{subject} agree most on “{ranked[-1][1]}” and least on “{ranked[0][1]}”."]

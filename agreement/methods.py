@@ -68,7 +68,7 @@ def _on_spans(result: dict[str, Any]) -> list[str]:
     if (gamma := of["gamma"])["value"] is not None:
         distances = ", ".join(f"{value:g} between “{a}” and “{b}”" for a, b, value in settings["distances"])
         sentences += [
-            f"On {counted(result['counts']['spans'], 'span')}, γ (Mathet et al., 2015) was {_stated(gamma)}, "
+            f"On spans, γ (Mathet et al., 2015) was {_stated(gamma)}, "
             f"with the weights α = {settings['alpha']:g} for position and "
             f"β = {settings['beta']:g} for category, positions in {settings['position']}, "
             f"attributes {'counted' if settings['attributes'] else 'ignored'}, and a distance of "

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from agreement.headlines import headlines
+from agreement.headlines import TELLING_SPANS, headlines
 from agreement.models import DocumentResult, Report
 from annotation.queries import previews
 from guidelines.scheme import Scheme
@@ -67,10 +67,12 @@ def category_tables(report: Report) -> list[Table]:
     if rows:
         meaning = (
             "Kappa says how far annotators gave the category to the same words. Gamma-k looks only at spans "
-            "that two of them marked, and says how far they chose this category alike."
+            "that two of them marked, and says how far they chose this category alike. The weakest come "
+            f"first, and those with under {TELLING_SPANS} spans last."
         )
         columns = [Column("Spans", "count"), Column("Kappa on tokens"), Column("Choosing it (gamma-k)")]
-        tables.append(Table("categories", "Each category", meaning, "Category", columns, _worst_first(rows)))
+        rows = sorted(_worst_first(rows), key=lambda row: -min(row.cells[0].value, TELLING_SPANS))
+        tables.append(Table("categories", "Each category", meaning, "Category", columns, rows))
     for question in scheme.questions:
         labels, rows = report.result["questions"][question.name]["labels"], []
         for index, label in enumerate(question.labels):

@@ -34,14 +34,14 @@ def annotated(cast, name, slips, categories=(PERSON, PLACE), **parameters):
             [0.05, 0.19],
             None,
             40,
-            "rose by 0.12, from 0.50 to 0.62. The true change is likely 0.05 to 0.19.",
+            "rose by 0.12, from 0.50 to 0.62. The true rise is likely 0.05 to 0.19.",
         ),
         (
             0.38,
             [-0.19, -0.05],
             None,
             40,
-            "fell by 0.12, from 0.50 to 0.38. The true change is likely 0.05 to",
+            "fell by 0.12, from 0.50 to 0.38. The true fall is likely 0.05 to",
         ),
         (0.51, [-0.03, 0.05], None, 40, "shows no clear change, from 0.50 to 0.51."),
         (0.6, [-0.1, 0.3], None, 6, "too few documents (6). The true change is likely −0.10 to 0.30."),
@@ -90,7 +90,7 @@ def test_other_settings_stop_only_gamma_until_a_button_makes_them_alike(cast, cl
     ("categories", "sentence", "moved"),
     [
         ([PERSON, PLACE | {"name": "Site"}], "“Place” is now called “Site”.", ["Site"]),
-        ([PERSON, PLACE | {"id": "other"}], "“Place” was retired.", []),
+        ([PERSON, PLACE | {"id": "other"}], "Retired: “Place”.", []),
         ([PLACE | {"replaces": ["person"]}], "“Person”, “Place” were merged into “Place”.", []),
         (
             [PERSON, {"id": "land", "name": "Land", "replaces": ["place"]}, PLACE],
