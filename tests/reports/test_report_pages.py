@@ -118,3 +118,15 @@ def test_a_rerun_has_the_same_documents_and_annotators_under_the_newest_version(
     assert rerun.version == newer
     before, after = (set(r.assignments.values_list("document", "annotator")) for r in (cast.round, rerun))
     assert before == after
+
+
+@on_database
+def test_settings_hold_for_one_round_or_for_all(cast, client_of, submitted):
+    other = make_round(cast.project, [cast.ann, cast.bob], name="Round 2")
+    submit(other, cast.ann, "curie", [("Paris", "place")])
+    lead, given = client_of(cast.lead), {"position": "tokens", "chance": "shuffle", "seed": 0, "beta": 0}
+    assert "cannot both be 0" in lead.post(submitted, given | {"alpha": 0, "all_rounds": "on"}).text
+    lead.post(submitted, given | {"alpha": 2})
+    assert not other.reports.exists()
+    lead.post(submitted, given | {"alpha": 3, "all_rounds": "on"})
+    assert [round_.reports.get().parameters["alpha"] for round_ in (cast.round, other)] == [3, 3]

@@ -119,3 +119,15 @@ def test_an_inexact_value_is_marked_wherever_it_is_shown(cast, client_of):
     report.save()
     assert all("not exact" in lead.get(path).text for path in paths)
     assert "(not exact)" in steps(history(cast.project))[0].verdicts["gamma"].sentence
+
+
+@on_database
+def test_a_rerun_is_also_compared_with_its_original(cast):
+    annotated(cast, "First", 10)
+    between = make_round(cast.project, [cast.ann, cast.bob], name="Between")
+    for member in cast.ann, cast.bob:
+        submit(between, member, "curie", [("Paris", "place")], mood="neutral")
+    computed(between)
+    annotated(cast, "Again", 2)
+    found = [(s.before.round.name, s.after.round.name, s.paired) for s in steps(history(cast.project))]
+    assert found == [("First", "Between", False), ("Between", "Again", False), ("First", "Again", True)]
