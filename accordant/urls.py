@@ -1,10 +1,17 @@
 from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
 
-from accordant import views
+from accordant import api_docs, views
+
+APPS_WITH_API = ["projects", "guidelines", "annotation", "agreement", "curation"]
+handler404, handler500 = views.not_found, views.server_error
 
 urlpatterns = [
     path("projects/<int:project_id>/", views.overview, name="project"),
     path("demo/", views.add_demo, name="add-demo"),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/v1/docs/", api_docs.Docs.as_view(url_name="api-schema"), name="api-docs"),
+    *(path("api/v1/", include(f"{app}.api")) for app in APPS_WITH_API),
     path("", include("projects.urls")),
     path("", include("guidelines.urls")),
     path("", include("annotation.urls")),

@@ -2,14 +2,16 @@
 
 from typing import cast
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.views import defaults
 from django.views.decorators.http import require_POST
 
 from agreement.contents import across_versions
 from agreement.queries import rounds_being_computed
 from annotation.models import Assignment
 from annotation.queries import progress
+from common.api import error_body
 from guidelines.queries import latest_version
 from projects.access import access_project
 from projects.models import User
@@ -36,3 +38,15 @@ def add_demo(request: HttpRequest) -> HttpResponse:
     from accordant.demo import create_demo
 
     return redirect(create_demo(cast(User, request.user)))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse(error_body("not_found", "There is nothing at this address.", []), status=404)
+    return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse(error_body("server_error", "The server could not do that.", []), status=500)
+    return defaults.server_error(request)

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
+from django.core.exceptions import SuspiciousOperation
 from pydantic import BaseModel, ValidationError
-from rest_framework import exceptions
+from rest_framework import exceptions, serializers
+from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -13,6 +15,28 @@ from common.errors import Refusal
 
 CODES = {400: "invalid", 401: "not_authenticated", 403: "permission_denied", 404: "not_found"}
 Body = TypeVar("Body", bound=BaseModel)
+
+
+class JobSerializer(serializers.Serializer[Any]):
+    """Background work. Poll until its status is done, failed or cancelled."""
+
+    id = serializers.IntegerField()
+    status = serializers.ChoiceField(["queued", "running", "waiting", "done", "failed", "cancelled"])
+    progress = serializers.FloatField()
+    message = serializers.CharField(allow_blank=True)
+    error = serializers.CharField(allow_blank=True)
+
+
+class Pages(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
+def checked(shape: type[serializers.BaseSerializer[Any]], data: Any, **options: Any) -> dict[str, Any]:
+    serializer = shape(data=data, **options)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
 
 
 def parsed(shape: type[Body], request: Request) -> Body:
@@ -31,6 +55,10 @@ def validated(shape: type[Body], body: bytes) -> Body:
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
         return Response(error_body(error.code, error.message, error.details), status=error.status)
+    if isinstance(error, RecursionError):
+        error = exceptions.ParseError("The request is nested too deeply.")
+    elif isinstance(error, SuspiciousOperation):
+        error = exceptions.ParseError(str(error))
     response = exception_handler(error, context)
     if response is None:
         return None

@@ -4,26 +4,18 @@ from collections import defaultdict
 from typing import Any
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from pydantic import BaseModel, ConfigDict, Field
 
-from annotation.access import blind_documents
-from annotation.editor.operations import Value
+from annotation.access import access_round, blind_documents
+from annotation.editor.operations import SpanContent, Value
 from annotation.models import Document, Round, Status
 from curation.gold import Gold, Item, Rule, golden
 from curation.gold.items import bare
-from guidelines.scheme import Id
+from projects.access import Visitor
 from projects.models import Member
 
 FIRST_SEARCHED, MOST_SEARCHED = 20, 5000
-
-
-class GoldSpan(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    start: int
-    end: int
-    category: Id
-    attributes: dict[Value, Value | bool] = {}
 
 
 class NewDecision(BaseModel):
@@ -33,7 +25,7 @@ class NewDecision(BaseModel):
 
     votes: list[list[int | str]] = []
     question: str = ""
-    span: GoldSpan | None = None
+    span: SpanContent | None = None
     label: Value | None = None
     replaces: int | None = Field(default=None, description="The id of the decision that the case has now.")
 
@@ -46,7 +38,7 @@ class MadeDecision(BaseModel):
 class Option(BaseModel):
     """What some annotators said."""
 
-    span: GoldSpan | None
+    span: SpanContent | None
     label: str | None
     annotators: list[str]
 
@@ -57,7 +49,7 @@ class CaseGold(BaseModel):
     end: int
     votes: list[list[int | str]]
     options: list[Option]
-    span: GoldSpan | None
+    span: SpanContent | None
     label: str | None
     decided_by: str | None
     decision: int | None
@@ -106,6 +98,12 @@ def _options(item: Item, names: dict[int, str]) -> list[Option]:
 def adjudicable(round_: Round, member: Member) -> QuerySet[Document]:
     submitted = round_.assignments.filter(status=Status.SUBMITTED).values("document")
     return Document.objects.filter(pk__in=submitted).exclude(pk__in=blind_documents(member))
+
+
+def access_gold(user: Visitor, round_id: int, document_id: int) -> tuple[Round, Member]:
+    round_, member = access_round(user, round_id, lead=True)
+    get_object_or_404(adjudicable(round_, member).values("pk"), pk=document_id)
+    return round_, member
 
 
 def search_for_open(round_: Round, member: Member, after: int) -> tuple[int | None, int | None]:

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Max
 
-from annotation.models import Document, Round
+from annotation.models import Assignment, Document, Round, Status
 from annotation.queries import document_ids_of
 from curation.gold import Gold, Item, Rule, golden
 from curation.models import Evaluation
@@ -61,6 +61,10 @@ class _Tally:
     def __init__(self, round_: Round, rule: Rule) -> None:
         self.rule = rule
         self.outdated = Outdated(round_.version)
+        later = Assignment.objects.filter(
+            round__version=latest_version(round_.project), status=Status.SUBMITTED
+        )
+        self.redone = set(later.exclude(round__version=round_.version).values_list("document", flat=True))
         self.documents, self.decided, self.open, self.to_review = (Counter[str]() for _ in range(4))
         self.listed: dict[str, list[dict[str, Any]]] = {"open": [], "to_review": []}
         self.annotators: dict[str, Score] = defaultdict(Score)
@@ -74,7 +78,7 @@ class _Tally:
                 self._list("open", gold, item, item.open_because)
             else:
                 self.decided[str(item.decided_by)] += 1
-            if reason := self.outdated.reason(item):
+            if gold.document.pk not in self.redone and (reason := self.outdated.reason(item)):
                 self.to_review[reason] += 1
                 self._list("to_review", gold, item, reason)
         if self.rule == Rule.GOLD and gold.open_items:

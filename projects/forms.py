@@ -12,6 +12,10 @@ class AccountForm(BaseUserCreationForm):
         help_texts = {"username": "Your team sees this name. Letters, digits and . - _ @, with no spaces."}
 
 
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", max_length=NAME_LENGTH)
+
+
 class ProjectForm(forms.Form):
     name = forms.CharField(max_length=NAME_LENGTH, widget=forms.TextInput({"autofocus": True}))
     description = forms.CharField(

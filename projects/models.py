@@ -38,6 +38,18 @@ class User(AbstractBaseUser):
             raise ValidationError({"username": "That name is taken."})
 
 
+class Token(models.Model):
+    """Lets a script act as its owner. Only its hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=NAME_LENGTH)
+    token_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Project(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     description = models.TextField(blank=True)

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from projects.views import accounts, people, projects
+from projects.views import account, accounts, people, projects
 
 urlpatterns = [
     path("", projects.home, name="home"),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("join/<slug:token>/", accounts.join, name="join"),
+    path("account/", account.account, name="account"),
     path("projects/new/", projects.new_project, name="new-project"),
     path("projects/<int:project_id>/settings/", projects.project_settings, name="project-settings"),
     path("projects/<int:project_id>/people/", people.people, name="people"),

@@ -31,10 +31,9 @@ class Message(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class SpanData(Message):
+class SpanContent(Message):
     """Offsets are code points, end exclusive."""
 
-    id: Key
     start: int
     end: int
     category: Id
@@ -46,6 +45,10 @@ class SpanData(Message):
         if any("\0" in f"{name}{value}" for name, value in attributes.items()):
             raise ValueError("text cannot contain the NUL character")
         return attributes
+
+
+class SpanData(SpanContent):
+    id: Key
 
 
 class FlagData(Message):

@@ -1,6 +1,9 @@
+import secrets
+
 from django.db import transaction
 
 from common.errors import Conflict
+from common.text import digest
 from projects.actions.projects import adopt_leaderless_projects
 from projects.models import User
 
@@ -14,3 +17,10 @@ def create_first_account(user: User) -> User:
     user.save()
     adopt_leaderless_projects()
     return user
+
+
+def create_token(user: User, name: str) -> str:
+    """The token itself, which can be shown just once."""
+    token = f"acc_{secrets.token_urlsafe(32)}"
+    user.tokens.create(name=name, token_hash=digest(token))
+    return token

@@ -1,0 +1,137 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agreement.actions import request_report
+from agreement.changes import Step, steps
+from agreement.downloads import standalone_report
+from agreement.findings import tables
+from agreement.measures.inputs import CHANCE_MODELS, POSITIONS
+from agreement.models import DocumentResult, Report
+from agreement.queries import document_results, history, latest_report, pending_report
+from annotation.api.base import InRound
+from common.api import JobSerializer, checked
+from common.downloads import download
+from jobs.queue import cancel
+from projects.api import InProject
+
+
+class ParametersSerializer(serializers.Serializer[Any]):
+    """What is left out stays as in the round's last report, or else the project's."""
+
+    alpha = serializers.FloatField(required=False, min_value=0, max_value=1000)
+    beta = serializers.FloatField(required=False, min_value=0, max_value=1000)
+    position = serializers.ChoiceField(POSITIONS, required=False)
+    chance = serializers.ChoiceField(CHANCE_MODELS, required=False)
+    attributes = serializers.BooleanField(required=False)
+    seed = serializers.IntegerField(required=False, min_value=0, max_value=2**31)
+
+
+class ReportSerializer(serializers.ModelSerializer[Report]):
+    job = JobSerializer(allow_null=True)
+    parameters = ParametersSerializer()
+    is_stale = serializers.BooleanField()
+    result = serializers.SerializerMethodField(
+        help_text="As `accordant agreement --json`, without documents."
+    )
+    tables = serializers.SerializerMethodField(
+        help_text="Sources of disorder and confusion matrices, as rows."
+    )
+
+    class Meta:
+        model = Report
+        fields = ["id", "round", "job", "parameters", "finished_at", "is_stale", "result", "tables"]
+
+    def get_result(self, report: Report) -> dict[str, Any] | None:
+        return report.result and report.result | report.by_annotator
+
+    def get_tables(self, report: Report) -> dict[str, Any] | None:
+        return tables(report) if report.result else None
+
+
+class Reports(InRound):
+    serializer_class = ReportSerializer
+
+    def get(self, request: Request, round_id: int) -> Response:
+        """The report that was asked for last. `finished_at` is null until it is there."""
+        report = pending_report(self.round) or latest_report(self.round)
+        if report is None:
+            raise Http404("This round has no report yet. POST here to compute one.")
+        return self.answer(report)
+
+    @extend_schema(request=ParametersSerializer, responses={202: ReportSerializer})
+    def post(self, request: Request, round_id: int) -> Response:
+        """Compute a report, unless a current one has these parameters."""
+        return self.answer(request_report(self.round, checked(ParametersSerializer, request.data)), 202)
+
+    def delete(self, request: Request, round_id: int) -> Response:
+        """Cancel the report that is being computed, and go back to the last finished one."""
+        if pending := pending_report(self.round):
+            if pending.job:
+                cancel(pending.job)
+            self.round.reports.filter(pk=pending.pk, finished_at=None).delete()
+        return Response(status=204)
+
+
+class DocumentResultSerializer(serializers.ModelSerializer[DocumentResult]):
+    class Meta:
+        model = DocumentResult
+        fields = ["document", "submissions", "measures"]
+
+
+class DocumentResults(InRound, generics.ListAPIView[DocumentResult]):
+    """The latest report's documents, from worst to best."""
+
+    queryset, serializer_class = DocumentResult.objects.none(), DocumentResultSerializer
+
+    def rows(self) -> QuerySet[DocumentResult]:
+        report = latest_report(self.round)
+        return (
+            document_results(report, self.member) if report else DocumentResult.objects.none().order_by("pk")
+        )
+
+
+class VerdictSerializer(serializers.Serializer[Any]):
+    subject = serializers.CharField()
+    direction = serializers.ChoiceField(["rose", "fell", "level", "unknown", "incomparable"])
+    sentence = serializers.CharField()
+
+
+class StepSerializer(serializers.Serializer[Step]):
+    before = serializers.IntegerField(source="before.round_id", help_text="A round's id.")
+    after = serializers.IntegerField(source="after.round_id")
+    paired = serializers.BooleanField()
+    verdicts = serializers.DictField(child=VerdictSerializer(), help_text="By measure, or by question id.")
+    categories = VerdictSerializer(many=True)
+    cautions = serializers.ListField(child=serializers.CharField())
+
+
+class Comparisons(InProject, generics.ListAPIView[Any]):
+    """Whether agreement changed from round to round."""
+
+    serializer_class, filter_backends = StepSerializer, []
+
+    def get_queryset(self) -> Any:
+        return [] if getattr(self, "swagger_fake_view", False) else steps(history(self.member.project))
+
+
+class ReportFile(InProject):
+    @extend_schema(responses={(200, "text/html"): str})
+    def get(self, request: Request, project_id: int) -> HttpResponseBase:
+        """The reports that are there, as one self-contained page."""
+        page = standalone_report(self.member.project, self.member)
+        return download([page], f"{self.member.project} report", "html", "text/html; charset=utf-8")
+
+
+urlpatterns = [
+    path("rounds/<int:round_id>/report/", Reports.as_view(), name="api-report"),
+    path("rounds/<int:round_id>/report/documents/", DocumentResults.as_view(), name="api-report-documents"),
+    path("projects/<int:project_id>/comparisons/", Comparisons.as_view(), name="api-comparisons"),
+    path("projects/<int:project_id>/report-file/", ReportFile.as_view(), name="api-report-file"),
+]

@@ -1,0 +1,20 @@
+from django.urls import path
+
+from annotation.api import documents, flags, rounds
+
+PROJECT, ROUND = "projects/<int:project_id>/", "rounds/<int:round_id>/"
+
+urlpatterns = [
+    path(PROJECT, documents.OneProject.as_view(), name="api-project"),
+    path(f"{PROJECT}documents/", documents.Documents.as_view(), name="api-documents"),
+    path(f"{PROJECT}documents/<int:document_id>/", documents.OneDocument.as_view(), name="api-document"),
+    path(f"{PROJECT}rounds/", rounds.Rounds.as_view(), name="api-rounds"),
+    path(ROUND, rounds.OneRound.as_view(), name="api-round"),
+    path(f"{ROUND}open-discussion/", rounds.OpenDiscussion.as_view(), name="api-open-discussion"),
+    path(f"{ROUND}annotators/", rounds.AddAnnotator.as_view(), name="api-add-annotator"),
+    path(f"{ROUND}hand-over/", rounds.HandOver.as_view(), name="api-hand-over"),
+    path(f"{ROUND}assignments/", rounds.Assignments.as_view(), name="api-assignments"),
+    path(f"{ROUND}submissions/", rounds.Submissions.as_view(), name="api-submissions"),
+    path(f"{PROJECT}flags/", flags.Flags.as_view(), name="api-flags"),
+    path(f"{PROJECT}flags/<int:flag_id>/", flags.AnswerFlag.as_view(), name="api-answer-flag"),
+]

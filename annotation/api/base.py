@@ -1,0 +1,47 @@
+from functools import cached_property
+
+from django_filters import NumberFilter
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.access import access_round
+from annotation.actions import deleting
+from annotation.models import Document, Round
+from common.errors import Conflict
+from projects.api import InProject
+from projects.models import Member, Project
+
+CONFIRM = OpenApiParameter(
+    "confirm", description="Its name. Without it, the answer is 409 and says what would go."
+)
+confirmed = extend_schema(parameters=[CONFIRM])
+
+
+class InRound(InProject):
+    """A view under /rounds/{round_id}/."""
+
+    @cached_property
+    def _access(self) -> tuple[Round, Member]:
+        return access_round(self.request.user, self.kwargs["round_id"], lead=self.needs_lead)
+
+    @cached_property
+    def member(self) -> Member:
+        return self._access[1]
+
+    @property
+    def round(self) -> Round:
+        return self._access[0]
+
+
+def id_filter(field_name: str) -> NumberFilter:
+    return NumberFilter(field_name, min_value=0, max_value=2**62, decimal_places=0)
+
+
+def delete_if_confirmed(request: Request, thing: Project | Round | Document) -> Response:
+    if request.query_params.get("confirm") != thing.name:
+        raise Conflict(
+            f"To delete “{thing.name}” and all of this, send its name as `confirm`.", deleting.losses(thing)
+        )
+    deleting.delete(thing)
+    return Response(status=204)

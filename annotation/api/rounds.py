@@ -1,0 +1,206 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django_filters import CharFilter, ChoiceFilter
+from django_filters.rest_framework import FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.access import visible_submissions
+from annotation.actions import rounds, staffing
+from annotation.api.base import InRound, confirmed, delete_if_confirmed, id_filter
+from annotation.models import Assignment, Round, Status
+from annotation.queries import assignable_members, progress
+from common.api import checked
+from common.errors import Refusal
+from common.text import quoted_list
+from guidelines.queries import published_versions
+from projects.api import InProject
+from projects.models import NAME_LENGTH, Member
+
+
+class RoundSerializer(serializers.ModelSerializer[Round]):
+    version = serializers.IntegerField(source="version.number", read_only=True)
+
+    class Meta:
+        model = Round
+        fields = ["id", "name", "version", "created_at", "discussion_opened_at"]
+        read_only_fields = ["created_at", "discussion_opened_at"]
+
+
+class RoundWithProgressSerializer(RoundSerializer):
+    progress = serializers.SerializerMethodField(help_text="Assignments: total, submitted, skipped, left.")
+
+    class Meta(RoundSerializer.Meta):
+        fields = [*RoundSerializer.Meta.fields, "progress"]
+
+    def get_progress(self, round_: Round) -> dict[str, int]:
+        counts = progress(round_.assignments.all(), by="round").get(round_.pk, {})
+        return {key: counts.get(key, 0) for key in ("total", "submitted", "skipped", "left")}
+
+
+class NewRoundSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=NAME_LENGTH)
+    version = serializers.IntegerField(required=False, help_text="Its number. By default the latest.")
+    documents = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="Ids; by default all."
+    )
+    annotators = serializers.ListField(
+        child=serializers.CharField(), min_length=1, help_text="Members' names."
+    )
+    annotators_per_document = serializers.IntegerField(required=False, min_value=1)
+
+
+def _named(members: QuerySet[Member], names: list[str]) -> list[Member]:
+    known = {member.name: member for member in members}
+    if unknown := [name for name in names if name not in known]:
+        raise Refusal(f"{quoted_list(unknown)} cannot be chosen. The choice is among {quoted_list(known)}.")
+    return [known[name] for name in dict.fromkeys(names)]
+
+
+class Rounds(InProject, generics.ListAPIView[Round]):
+    annotators_may_read = True
+    queryset, serializer_class = Round.objects.none(), RoundSerializer
+    filterset_fields = ["name"]
+
+    def rows(self) -> QuerySet[Round]:
+        return self.member.project.rounds.select_related("version")
+
+    @extend_schema(request=NewRoundSerializer, responses={201: RoundSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Open a round."""
+        given, project = checked(NewRoundSerializer, request.data), self.member.project
+        versions = published_versions(project)
+        version = (versions.filter(number=given["version"]) if "version" in given else versions).last()
+        if version is None:
+            raise Refusal("There is no such published version. Publish the draft first.")
+        known = list(project.documents.order_by("pk").values_list("pk", flat=True))
+        document_ids = list(dict.fromkeys(given.get("documents", known)))
+        if unknown := set(document_ids).difference(known):
+            raise Refusal(
+                f"This project has no documents with the ids {quoted_list(map(str, sorted(unknown)))}."
+            )
+        round_ = rounds.open_round(
+            version,
+            name=given["name"],
+            document_ids=document_ids,
+            annotators=_named(assignable_members(project), given["annotators"]),
+            annotators_per_document=given.get("annotators_per_document"),
+        )
+        return self.answer(round_, 201)
+
+
+class OneRound(InRound):
+    annotators_may_read = True
+    serializer_class = RoundWithProgressSerializer
+
+    def get(self, request: Request, round_id: int) -> Response:
+        return self.answer(self.round)
+
+    def patch(self, request: Request, round_id: int) -> Response:
+        """Rename it."""
+        rounds.rename_round(self.round, checked(RoundSerializer, request.data)["name"])
+        return self.answer(self.round)
+
+    @confirmed
+    def delete(self, request: Request, round_id: int) -> Response:
+        return delete_if_confirmed(request, self.round)
+
+
+class OpenDiscussion(InRound):
+    serializer_class = RoundSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, round_id: int) -> Response:
+        """Let annotators see each other's work. This cannot be undone."""
+        rounds.open_discussion(self.round)
+        self.round.refresh_from_db()
+        return self.answer(self.round)
+
+
+class NewcomerSerializer(serializers.Serializer[Any]):
+    annotator = serializers.CharField()
+
+
+class AddAnnotator(InRound):
+    serializer_class = RoundWithProgressSerializer
+
+    @extend_schema(request=NewcomerSerializer)
+    def post(self, request: Request, round_id: int) -> Response:
+        """Give a member every document of the round."""
+        name = checked(NewcomerSerializer, request.data)["annotator"]
+        staffing.add_annotator(self.round, *_named(assignable_members(self.round.project), [name]))
+        return self.answer(self.round)
+
+
+class HandOverSerializer(serializers.Serializer[Any]):
+    giver = serializers.CharField()
+    taker = serializers.CharField(required=False, help_text="Without one, the documents are withdrawn.")
+
+
+class HandOver(InRound):
+    serializer_class = RoundWithProgressSerializer
+
+    @extend_schema(request=HandOverSerializer)
+    def post(self, request: Request, round_id: int) -> Response:
+        """Pass one member's unfinished documents to another."""
+        given, project = checked(HandOverSerializer, request.data), self.round.project
+        [giver] = _named(project.members.all(), [given["giver"]])
+        taker = _named(assignable_members(project), [given["taker"]])[0] if "taker" in given else None
+        staffing.hand_over(self.round, giver, taker)
+        return self.answer(self.round)
+
+
+class AssignmentSerializer(serializers.ModelSerializer[Assignment]):
+    annotator = serializers.CharField(source="annotator.name")
+
+    class Meta:
+        model = Assignment
+        fields = ["id", "document", "annotator", "status", "submitted_at"]
+
+
+class SubmissionSerializer(AssignmentSerializer):
+    class Meta(AssignmentSerializer.Meta):
+        fields = ["id", "document", "annotator", "submitted_at", "submission"]
+
+
+class AssignmentFilter(FilterSet):
+    annotator = CharFilter("annotator__name")
+    document = id_filter("document")
+    status = ChoiceFilter(choices=Status.choices)
+
+
+class Assignments(InRound, generics.ListAPIView[Assignment]):
+    """Who has done what. An annotator gets their own."""
+
+    annotators_may_read = True
+    queryset, serializer_class, filterset_class = (
+        Assignment.objects.none(),
+        AssignmentSerializer,
+        AssignmentFilter,
+    )
+
+    def rows(self) -> QuerySet[Assignment]:
+        found = self.round.assignments.select_related("annotator").defer("submission", "draft").order_by("pk")
+        return found if self.member.is_lead else found.filter(annotator=self.member)
+
+
+class Submissions(InRound, generics.ListAPIView[Assignment]):
+    """The submissions that you may see. Categories and questions go by their ids."""
+
+    annotators_may_read = True
+    queryset, serializer_class, filterset_class = (
+        Assignment.objects.none(),
+        SubmissionSerializer,
+        AssignmentFilter,
+    )
+
+    def rows(self) -> QuerySet[Assignment]:
+        return (
+            visible_submissions(self.member)
+            .filter(round=self.round)
+            .select_related("annotator")
+            .order_by("pk")
+        )

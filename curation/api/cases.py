@@ -1,0 +1,111 @@
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agreement.models import Case
+from annotation.api.base import InRound
+from annotation.api.flags import CommentSerializer
+from annotation.models import Round
+from common.api import checked
+from curation.cases import discussion
+from curation.cases.access import Seen, access_cases, visible_threads
+from curation.cases.filters import KINDS, CaseFilterForm
+from curation.cases.queries import browsed_report, member_names, visible_cases
+from curation.models import Cause, Thread
+from projects.models import Member
+
+FILTERS = [
+    OpenApiParameter("kind", enum=list(KINDS), description="By default, any disagreement."),
+    OpenApiParameter("question", description="A question's id. Without it, spans."),
+    OpenApiParameter("category", many=True, description="A category's id, or a label's index."),
+    OpenApiParameter("annotator", many=True, description="A name."),
+    OpenApiParameter("document", description="A name."),
+    OpenApiParameter("cause", enum=[*Cause.values, "none"]),
+    OpenApiParameter("decided", enum=["yes", "no"]),
+]
+
+
+class InDiscussion(InRound):
+    """For leads, and for annotators once the round is in discussion."""
+
+    @cached_property
+    def _access(self) -> tuple[Round, Member]:
+        return access_cases(self.request.user, self.kwargs["round_id"])
+
+
+class CaseSerializer(serializers.ModelSerializer[Case]):
+    votes = serializers.JSONField(
+        help_text="Each is [member id, start, end, category id] or [member id, label]."
+    )
+
+    class Meta:
+        model = Case
+        fields = ["id", "document", "question", "start", "end", "disorder", "votes"]
+        fields += ["is_missed", "differs_in_boundary", "differs_in_category"]
+
+
+@extend_schema(parameters=FILTERS)
+class Cases(InDiscussion, generics.ListAPIView[Case]):
+    """The latest report's aligned spans and answers, worst first. A new report gives them new ids."""
+
+    queryset, serializer_class = Case.objects.none(), CaseSerializer
+
+    def rows(self) -> QuerySet[Case]:
+        form = CaseFilterForm(self.round, member_names(self.round), self.request.query_params)
+        if not form.is_valid():
+            raise serializers.ValidationError(
+                {name: list(map(str, found)) for name, found in form.errors.items()}
+            )
+        return form.filtered(visible_cases(browsed_report(self.round), self.member))
+
+
+class ThreadSerializer(serializers.ModelSerializer[Thread]):
+    comments = CommentSerializer(many=True)
+
+    class Meta:
+        model = Thread
+        fields = ["id", "document", "question", "votes", "cause", "settled_at", "comments"]
+
+
+class Threads(InDiscussion, generics.ListAPIView[Thread]):
+    queryset, serializer_class = Thread.objects.none(), ThreadSerializer
+    filterset_fields = ["cause"]
+
+    def rows(self) -> QuerySet[Thread]:
+        return visible_threads(self.member).filter(round=self.round).prefetch_related("comments__author")
+
+
+class ContributionSerializer(serializers.Serializer[Any]):
+    comment = serializers.CharField(required=False)
+    cause = serializers.ChoiceField(Cause.choices, required=False, allow_blank=True)
+    settled = serializers.BooleanField(required=False, help_text="For leads.")
+
+
+class Discuss(InDiscussion):
+    serializer_class = ThreadSerializer
+
+    @extend_schema(request=ContributionSerializer)
+    def post(self, request: Request, round_id: int, case_id: int) -> Response:
+        """Comment on a case, give it a cause, or settle its thread."""
+        case = get_object_or_404(visible_cases(browsed_report(self.round), self.member), pk=case_id)
+        seen, given = (
+            Seen(case.document_id, case.question, case.votes),
+            checked(ContributionSerializer, request.data),
+        )
+        if "settled" in given:
+            access_cases(request.user, round_id, lead=True)
+        if "comment" in given:
+            discussion.comment(self.round, seen, self.member, given["comment"])
+        if "cause" in given:
+            discussion.give_cause(self.round, seen, given["cause"])
+        if "settled" in given:
+            discussion.settle(discussion.threads_about(self.round, seen), settled=given["settled"])
+        if not (threads := discussion.threads_about(self.round, seen)):
+            raise serializers.ValidationError("Give a comment or a cause.")
+        return self.answer(threads[0])

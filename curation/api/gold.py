@@ -1,0 +1,99 @@
+from typing import Any
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.access import access_round
+from common.api import JobSerializer, parsed
+from curation import decisions, gold
+from curation.adjudication import (
+    DocumentGold,
+    MadeDecision,
+    NewDecision,
+    access_gold,
+    described,
+)
+from curation.cases.examples import example_from_decision
+from curation.evaluations import request_evaluation, stamp_of
+from curation.models import Evaluation
+from curation.score_tables import score_rows
+from guidelines.api import VersionSerializer
+
+
+@extend_schema(responses=DocumentGold)
+@api_view(["GET"])
+def document_gold(request: Request, round_id: int, document_id: int) -> Response:
+    """A document's cases, each with what the annotators said and what is decided."""
+    round_, _ = access_gold(request.user, round_id, document_id)
+    return Response(described(gold.document_gold(round_, document_id)).model_dump())
+
+
+@extend_schema(request=NewDecision, responses=MadeDecision)
+@api_view(["POST"])
+def make_decision(request: Request, round_id: int, document_id: int) -> Response:
+    """Decide a case. 409 means that someone else has decided it, or that its votes have changed."""
+    round_, member = access_gold(request.user, round_id, document_id)
+    decision = decisions.decide(round_, document_id, member, **parsed(NewDecision, request).model_dump())
+    return Response(MadeDecision(id=decision.pk, outcome=decision.outcome).model_dump())
+
+
+@extend_schema(responses={204: None})
+@api_view(["DELETE"])
+def withdraw_decision(request: Request, round_id: int, document_id: int, decision_id: int) -> Response:
+    round_, _ = access_gold(request.user, round_id, document_id)
+    decisions.withdraw(get_object_or_404(round_.decisions, document=document_id, pk=decision_id))
+    return Response(status=204)
+
+
+@extend_schema(request=None, responses=VersionSerializer)
+@api_view(["POST"])
+def make_example(request: Request, round_id: int, document_id: int, decision_id: int) -> Response:
+    """Add a decided case to the draft's examples. Answers with the draft."""
+    round_, _ = access_gold(request.user, round_id, document_id)
+    decision = get_object_or_404(round_.decisions, document=document_id, pk=decision_id)
+    return Response(VersionSerializer(example_from_decision(decision)).data)
+
+
+class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
+    job = JobSerializer(allow_null=True)
+    is_stale = serializers.SerializerMethodField()
+    counts = serializers.SerializerMethodField(help_text="Of documents and cases, by how they were decided.")
+    scores = serializers.SerializerMethodField(help_text="A row for each annotator or program, and category.")
+
+    class Meta:
+        model = Evaluation
+        fields = ["rule", "job", "is_stale", "counts", "scores"]
+
+    def get_is_stale(self, evaluation: Evaluation) -> bool:
+        return evaluation.stamp != stamp_of(evaluation.round)
+
+    def get_counts(self, evaluation: Evaluation) -> dict[str, dict[str, int]] | None:
+        result = evaluation.result
+        return result and {key: result[key] for key in ("documents", "decided", "open", "to_review")}
+
+    def get_scores(self, evaluation: Evaluation) -> list[dict[str, Any]] | None:
+        if evaluation.result is None:
+            return None
+        header, *rows = score_rows(evaluation.result, evaluation.round.version.scheme)
+        return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+@extend_schema(
+    request=None,
+    responses={200: EvaluationSerializer, 202: EvaluationSerializer},
+    parameters=[OpenApiParameter("rule", location="path", enum=gold.Rule.values)],
+)
+@api_view(["GET", "POST"])
+def evaluation(request: Request, round_id: int, rule: str) -> Response:
+    """Gold under a rule, counted, and the scores against it. POST computes it if it is missing or stale."""
+    round_, _ = access_round(request.user, round_id, lead=True)
+    if rule not in gold.Rule.values:
+        raise Http404(f"The rules are: {', '.join(gold.Rule.values)}.")
+    if request.method == "POST":
+        return Response(EvaluationSerializer(request_evaluation(round_, gold.Rule(rule))).data, status=202)
+    return Response(EvaluationSerializer(get_object_or_404(round_.evaluations, rule=rule)).data)

@@ -1,0 +1,49 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from django.core.management import call_command
+from playwright.sync_api import expect
+
+from projects.actions.accounts import create_token
+from tests.browser.editor_page import sign_in
+from tests.exchange.files import document, jsonl
+
+
+def test_the_script_in_the_manual_runs(live_server, cast, worker, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    [script] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    entries = [document(label, label, a=([], label), b=([], label)) for label in ("good", "bad")]
+    (tmp_path / "corpus.jsonl").write_bytes(jsonl(*entries))
+    env = {
+        "ACCORDANT_URL": live_server.url,
+        "ACCORDANT_TOKEN": create_token(cast.lead.user, "x"),
+        "NO_PROXY": "*",
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=os.environ | env,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert (done.stderr, done.stdout) == ("", "1.0\n")
+    assert [json.loads(line)["label"] for line in (tmp_path / "train.jsonl").open()] == ["good", "bad"]
+
+
+def test_the_schema_is_valid_and_complete(tmp_path):
+    call_command("spectacular", validate=True, fail_on_warn=True, file=tmp_path / "schema.yml")
+    assert "/api/v1/rounds/{round_id}/report/" in (tmp_path / "schema.yml").read_text()
+
+
+def test_the_browsable_docs_need_nothing_from_elsewhere(live_server, cast, client, page):
+    sign_in(page.context, client, cast.lead.user, live_server.url)
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(f"{live_server.url}/api/v1/docs/")
+    expect(page.get_by_text("/api/v1/projects/", exact=True).first).to_be_visible(timeout=30_000)
+    assert all(url.startswith((live_server.url, "data:")) for url in asked)
