@@ -40,7 +40,9 @@ def run_round(lead, names_by_page):
     for page, name in names_by_page.items():
         go_to(page, "Overview")
         page.get_by_role("link", name="Annotate").click()
-        editor = EditorPage(page)
+        editor = EditorPage(page).wait_until_ready()
+        if page.get_by_role("dialog").is_visible():
+            page.get_by_role("button", name="I have read this").click()
         editor.mark(name, "Person")
         editor.mark("London", "Place")
         expect(editor.labels).to_have_count(2)
