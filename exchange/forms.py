@@ -1,12 +1,35 @@
+from dataclasses import replace
 from typing import Any
 
 from django import forms
+from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 
 from annotation.models import DOCUMENT_NAME_LENGTH
+from exchange.formats import FORMATS, Choices
+from exchange.formats.reading import EMPTY_MEANINGS, OFFSET_UNITS, ROLES
+from exchange.importing.plan import Options
+from exchange.importing.summary import Summary
+from exchange.models import Import
+from exchange.uploads import LARGEST_UPLOAD
 from projects.models import NAME_LENGTH
 
-LARGEST_UPLOAD = 500 * 1024 * 1024
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "windows-1252": "Western European (Windows-1252)",
+    "utf-16": "UTF-16 (Excel's “Unicode text”)",
+    "mac-roman": "Western European (Mac Roman)",
+    "windows-1250": "Central European (Windows-1250)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "windows-1253": "Greek (Windows-1253)",
+    "windows-1254": "Turkish (Windows-1254)",
+    "windows-1255": "Hebrew (Windows-1255)",
+    "windows-1256": "Arabic (Windows-1256)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "big5": "Traditional Chinese (Big5)",
+    "cp949": "Korean (EUC-KR)",
+}
 
 
 class ManyFilesInput(forms.FileInput):
@@ -17,14 +40,18 @@ class ManyFilesField(forms.FileField):
     widget = ManyFilesInput
 
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
-        files = [forms.FileField.clean(self, file, initial) for file in data or [None]]
+        files = [*filter(None, (forms.FileField.clean(self, file, initial) for file in data or [None]))]
         if sum(file.size for file in files) > LARGEST_UPLOAD:
             raise forms.ValidationError(f"Upload at most {LARGEST_UPLOAD >> 20} MB at a time.")
         return files
 
 
 class PasteForm(forms.Form):
-    name = forms.CharField(max_length=DOCUMENT_NAME_LENGTH, required=False, help_text="Optional.")
+    name = forms.CharField(
+        max_length=DOCUMENT_NAME_LENGTH,
+        required=False,
+        help_text="Optional. Its first words name it otherwise.",
+    )
     text = forms.CharField(strip=False, widget=forms.Textarea({"rows": 9, "dir": "auto"}))
 
     def clean_text(self) -> str:
@@ -34,21 +61,105 @@ class PasteForm(forms.Form):
 
 class UploadForm(forms.Form):
     uploads = ManyFilesField(
-        label="Files",
+        label="Files", required=False, allow_empty_file=True, help_text="One or several, or a zip."
+    )
+    folder = ManyFilesField(
+        label="Or a folder",
+        required=False,
         allow_empty_file=True,
-        help_text="A .txt file is one document. A corpus file (.jsonl) has one a line, with any annotations.",
+        widget=ManyFilesInput({"webkitdirectory": True}),
+        help_text="With the folders inside it. Zip a folder of more than 5,000 files.",
+    )
+    # A file arrives without its folder, which may name its annotator. upload.js sends the paths.
+    paths = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def clean(self) -> None:
+        if not self.errors and not self.files_given():
+            raise forms.ValidationError("Choose files or a folder to upload.")
+
+    def files_given(self) -> list[File]:
+        in_folder = self.cleaned_data["folder"]
+        paths = self.cleaned_data["paths"].splitlines()
+        if len(paths) != len(in_folder):
+            paths = [file.name for file in in_folder]
+        return [*self.cleaned_data["uploads"], *map(File, in_folder, paths)]
+
+
+class ExistingWorkForm(UploadForm):
+    name = forms.CharField(
+        label="Name of the new project", max_length=NAME_LENGTH, widget=forms.TextInput({"autofocus": True})
+    )
+    field_order = ["name"]
+
+
+class ChoicesForm(forms.Form):
+    """Shows what the preview used, and only what applies to its files."""
+
+    format = forms.ChoiceField(choices=[("", "Recognise it"), *FORMATS.items()], required=False)
+    encoding = forms.ChoiceField(choices=ENCODINGS.items(), help_text="Change it if letters look wrong.")
+    offsets = forms.ChoiceField(
+        label="Offsets count", choices=OFFSET_UNITS.items(), help_text="Change it if spans miss their words."
+    )
+    empty = forms.ChoiceField(label="An empty annotation means", choices=EMPTY_MEANINGS.items())
+    annotator = forms.CharField(
+        label="Annotator", max_length=NAME_LENGTH, required=False, help_text="For work that names nobody."
     )
     round = forms.CharField(
-        label="Round for the annotations",
-        max_length=NAME_LENGTH,
-        required=False,
-        help_text="Only for files with annotations. A round of this name is created if there is none.",
+        max_length=NAME_LENGTH, required=False, help_text="An existing round's name, or a new one."
     )
+    round_per_file = forms.BooleanField(label="A round for each file", required=False)
     new_version = forms.BooleanField(
-        label="Put that round under a new guideline version",
+        label="Under a new guideline version",
         required=False,
-        help_text="Choose this if the annotators followed another guideline, or used other categories.",
+        help_text="If the annotators followed another guideline.",
     )
+
+    def __init__(self, data: Any, import_: Import) -> None:
+        self._choices, self._options = Choices(**import_.choices), Options(**import_.options)
+        summary = Summary(**import_.summary or {})
+        shown = {name: value for name, value in import_.choices.items() if value} | summary.read_as
+        super().__init__(data, initial=import_.options | shown | {"encoding": self._choices.encoding})
+        absent = {"offsets", "empty", "annotator"} - {name for name, value in shown.items() if value}
+        if not (summary.merged_files or self._options.round_per_file):
+            absent.add("round_per_file")
+        if summary.read_as and not (summary.annotators or summary.problems):
+            absent |= {"round", "new_version"}
+        if len(summary.rounds) == 1 and not self._options.round_per_file:
+            self.initial["round"] = summary.rounds[0]["name"]
+        for name in absent:
+            del self.fields[name]
+        encodings = ENCODINGS | {
+            self._choices.encoding: ENCODINGS.get(self._choices.encoding, self._choices.encoding)
+        }
+        self.fields["encoding"].choices = encodings.items()  # type: ignore[attr-defined]
+        self._columns = {f"column_{n}": column for n, column in enumerate(shown.get("columns", {}))}
+        for name, column in self._columns.items():
+            initial = shown["columns"][column]
+            self.fields[name] = forms.ChoiceField(label=column, choices=ROLES.items(), initial=initial)
+
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        names = {
+            "How the files are read": ["format", "encoding", "offsets", "empty", "annotator"],
+            "Columns": list(self._columns),
+            "Where annotations go": ["round", "round_per_file", "new_version"],
+        }
+        return {
+            title: [self[name] for name in group if name in self.fields] for title, group in names.items()
+        }
+
+    def chosen(self) -> tuple[Choices, Options]:
+        """What was left as shown stays as it was: given, or to be recognised."""
+        changed = {name: self.cleaned_data[name] for name in self.changed_data}
+        options = {name: changed.pop(name) for name in changed.keys() & vars(self._options).keys()}
+        if options.get("round_per_file"):
+            options["round"] = None
+        elif options.get("round"):
+            options["round_per_file"] = False
+        choices = {name: value or None for name, value in changed.items() if name not in self._columns}
+        if changed.keys() & self._columns.keys():
+            choices["columns"] = {column: self.cleaned_data[name] for name, column in self._columns.items()}
+        earlier = Choices(encoding=self._choices.encoding) if "format" in changed else self._choices
+        return replace(earlier, **choices), replace(self._options, **options)
 
 
 class PredictionsForm(forms.Form):

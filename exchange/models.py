@@ -29,13 +29,14 @@ class Import(models.Model):
     """Uploaded files on their way into a project: read for a preview any number of times, imported once."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
     upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
     title = models.CharField(max_length=300, help_text="Names the files.")
     choices = models.JSONField(default=dict, help_text="How the files are read.")
     options = models.JSONField(default=dict, help_text="Where their annotations go.")
     dry_run = models.BooleanField(default=True, help_text="Whether the job only looks.")
     report = models.BooleanField(default=False, help_text="Whether agreement is computed afterwards.")
-    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
     summary = models.JSONField(null=True, help_text="What the job found.")
     created_at = models.DateTimeField(default=timezone.now)
     imported_at = models.DateTimeField(null=True)

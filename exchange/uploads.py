@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from django.core.files import File
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.utils import timezone
 
 from common.errors import Refusal
@@ -65,3 +66,13 @@ def _copied(stream: IO[bytes], size: int, path: Path) -> Path:
         for done in range(0, size, CHUNK_SIZE):
             file.write(stream.read(min(CHUNK_SIZE, size - done)))
     return path
+
+
+def sources_in_request(files: Sequence[UploadedFile]) -> list[Source]:
+    """For files that are read at once. Django has put the large ones on disk, and the others are small."""
+    return [
+        Source.of_path(Path(file.temporary_file_path()), file.name)
+        if isinstance(file, TemporaryUploadedFile)
+        else Source.of_bytes(str(file.name), file.read())
+        for file in files
+    ]

@@ -4,6 +4,10 @@ from exchange import views
 
 urlpatterns = [
     path("projects/<int:project_id>/documents/add/", views.add_documents, name="import"),
+    path("projects/from-annotations/", views.existing_work, name="import-new"),
+    path("imports/<int:import_id>/", views.preview, name="import-preview"),
+    path("imports/<int:import_id>/cancel/", views.cancel_import, name="cancel-import"),
+    path("api/v1/", include("exchange.importing.api")),
     path("", include("exchange.exporting.urls")),
     path("rounds/<int:round_id>/gold/predictions/", views.predictions, name="import-predictions"),
 ]

@@ -1,38 +1,105 @@
+from dataclasses import replace
+from typing import cast
+
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from annotation.access import access_round
 from common.filters import counted
 from common.forms import refusals_shown_on
 from exchange import formats
-from exchange.formats import corpus
-from exchange.forms import PasteForm, PredictionsForm, UploadForm
-from exchange.importing.actions import import_records
+from exchange.formats import Choices
+from exchange.forms import ChoicesForm, ExistingWorkForm, PasteForm, PredictionsForm, UploadForm
+from exchange.importing.access import access_import
+from exchange.importing.actions import add_text
 from exchange.importing.plan import Options
 from exchange.importing.predictions import import_predictions
+from exchange.importing.summary import Summary
+from exchange.importing.uploaded import confirm_import, preview_again, start_import
+from exchange.models import Import
+from exchange.uploads import sources_in_request
+from jobs.queue import cancel, workers_alive
 from projects.access import access_project
+from projects.actions.projects import create_project
+from projects.models import User
 
 
 def add_documents(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, lead=True)
+    user = cast(User, request.user)
     paste = PasteForm(request.POST if "paste" in request.POST else None)
     upload = UploadForm(request.POST, request.FILES) if "upload" in request.POST else UploadForm()
-    form = paste if paste.is_bound else upload
-    if form.is_valid():
-        given = form.cleaned_data
-        if form is paste:
-            entry = corpus.line({"id": given["name"], "text": given["text"]})
-            sources, options = [formats.Source.of_bytes("The pasted text", entry.encode())], Options()
-        else:
-            sources = [formats.Source.of_bytes(file.name, file.read()) for file in given["uploads"]]
-            options = Options(given["round"] or None, given["new_version"], sources[0].stem[:150])
-        with refusals_shown_on(form):
-            summary = import_records(member.project, lambda: formats.read(sources), options)
-            messages.success(request, " ".join(summary.lines()))
+    if paste.is_valid():
+        with refusals_shown_on(paste):
+            messages.success(request, f"Added {add_text(member.project, **paste.cleaned_data).additions}.")
             return redirect("project", project_id)
-    return render(request, "exchange/import.html", {"member": member, "paste": paste, "upload": upload})
+    if upload.is_valid():
+        with refusals_shown_on(upload):
+            return redirect(start_import(member.project, user, upload.files_given(), Choices(), Options()))
+    waiting = member.project.imports.filter(user=user, upload__isnull=False).reverse()[:5]
+    context = {"member": member, "paste": paste, "upload": upload, "waiting": waiting}
+    return render(request, "exchange/import.html", context)
+
+
+def existing_work(request: HttpRequest) -> HttpResponse:
+    """The short way to a report: a new project and its upload in one form."""
+    form = ExistingWorkForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            user = cast(User, request.user)
+            project = create_project(form.cleaned_data["name"], user)
+            return redirect(start_import(project, user, form.files_given(), Choices(), Options()))
+    return render(request, "exchange/import_new.html", {"form": form})
+
+
+def preview(request: HttpRequest, import_id: int) -> HttpResponse:
+    import_, member = access_import(request.user, import_id)
+    summary = Summary(**import_.summary) if import_.summary else None
+    context = {"member": member, "import": import_, "job": import_.job, "summary": summary}
+    if summary and import_.imported_at:
+        response = render(request, "exchange/import_done.html", context)
+        if import_.report and summary.rounds:
+            # Not a redirect, which the polling of progress would follow without leaving this page.
+            response["Refresh"] = f"0; url={reverse('report', args=[summary.rounds[-1]['id']])}"
+        return response
+    form = ChoicesForm(request.POST or None, import_)
+    if request.method == "POST" and not (import_.dry_run or import_.job.is_finished):
+        return redirect(import_)
+    if request.method == "POST" and request.POST.get("seen") != str(import_.job_id):
+        messages.warning(request, "The preview has changed since you saw it. Look at it again.")
+        return redirect(import_)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            _act(request.POST.get("do", ""), import_, form)
+            return redirect(import_)
+    context |= {"form": form, "workers_alive": workers_alive()}
+    return render(request, "exchange/import_preview.html", context)
+
+
+def _act(action: str, import_: Import, form: ChoicesForm) -> None:
+    """Nothing is imported under choices that have had no preview."""
+    choices, options = form.chosen()
+    offer = (import_.summary or {}).get("offer")
+    if action in ("import", "report") and not form.has_changed():
+        confirm_import(import_, seen_job_id=import_.job_id, report=action == "report")
+    elif action == "new-version" and offer:
+        name = None if options.round_per_file else offer["round"]
+        preview_again(import_, choices, replace(options, new_version=True, round=name))
+    elif action == "round-per-file":
+        preview_again(import_, choices, replace(options, round_per_file=True, round=None))
+    else:
+        preview_again(import_, choices, options)
+
+
+@require_POST
+def cancel_import(request: HttpRequest, import_id: int) -> HttpResponse:
+    import_, _ = access_import(request.user, import_id)
+    cancel(import_.job)
+    return redirect(import_)
 
 
 def predictions(request: HttpRequest, round_id: int) -> HttpResponse:
@@ -42,7 +109,7 @@ def predictions(request: HttpRequest, round_id: int) -> HttpResponse:
         return redirect("import-predictions", round_id)
     form = PredictionsForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        sources = [formats.Source.of_bytes(file.name, file.read()) for file in form.cleaned_data["uploads"]]
+        sources = sources_in_request(form.cleaned_data["uploads"])
         with refusals_shown_on(form):
             stored, others = import_predictions(round_, form.cleaned_data["program"], formats.read(sources))
             left = f" Left out {counted(others, 'text')} not in this round." if others else ""

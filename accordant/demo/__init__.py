@@ -62,4 +62,4 @@ def create_demo(lead: User | None = None) -> Project:
 
 
 def _add(project: Project, round_name: str | None, records: list[Record]) -> None:
-    import_records(project, lambda: records, Options(round=round_name))
+    import_records(project, records, Options(round=round_name))

@@ -1,66 +1,48 @@
-from collections.abc import Callable, Iterable
+"""Imports that run in the caller's process. `uploaded` has those that run as jobs."""
+
+from collections.abc import Iterable
+from textwrap import shorten
 
 from django.db import transaction
 
-from annotation.actions.rounds import note_changed_submissions
-from annotation.models import Round
-from common.errors import Refusal
-from common.text import is_storable, quoted_list
-from exchange.formats.records import BadInput, Problems, Record
-from exchange.importing.plan import Options, Target, survey, targets
-from exchange.importing.store import Store, Summary
-from guidelines.actions import publish_past_draft
-from projects.actions.projects import create_project, lock_project
-from projects.models import NAME_LENGTH, Member, Project
+from common.text import digest, unused_name
+from exchange.formats import Choices, Record, Source, corpus
+from exchange.importing.files import Files
+from exchange.importing.plan import Options
+from exchange.importing.preparing import prepared
+from exchange.importing.store import refusing_if_overtaken, store
+from exchange.importing.summary import Summary
+from jobs.run import OnProgress
+from projects.actions.projects import create_project
+from projects.models import Project
+
+LONGEST_MADE_NAME = 40
 
 
-def import_records(project: Project | str, read: Callable[[], Iterable[Record]], options: Options) -> Summary:
-    """All or nothing. `project` may be a name, which is created if need be; `read` is called twice."""
-    if options.round and (len(options.round) > NAME_LENGTH or not is_storable(options.round)):
-        raise Refusal(f"A round's name has at most {NAME_LENGTH} characters.")
-    try:
-        found = survey(read(), options)
-        with transaction.atomic():
-            if isinstance(project, str):
-                project = Project.objects.filter(name=project).first() or create_project(project, None)
-            lock_project(project.pk)
-            problems, notes = Problems(), list[str]()
-            planned = targets(project, found, options, problems)
-            rounds = _create_rounds(project, planned, notes)
-            members = _create_members(project, list(found.annotators), notes)
-            summary = Store(project, options, rounds, members, problems).add(read())
-            for name, target in planned.items():
-                if options.new_version and target.round and target.round.pk in summary.changed_round_ids:
-                    raise Refusal(
-                        f"“{name}” is under version {target.round.version.number}. Name a new round."
-                    )
-            for round_id in sorted(summary.changed_round_ids):
-                note_changed_submissions(round_id)
-    except BadInput as bad:
-        raise Refusal("Nothing was imported.", bad.problems) from None
-    summary.notes += notes
-    return summary
+def import_records(
+    project: Project | str,
+    records: Iterable[Record],
+    options: Options,
+    *,
+    dry_run: bool = False,
+    progress: OnProgress = lambda fraction, message: None,
+) -> Summary:
+    """All or nothing. `project` may be a name, which is created if need be."""
+    existing = Project.objects.filter(name=project).first() if isinstance(project, str) else project
+    with prepared(existing, records, options, progress) as ready:
+        ready.raise_if_unsound()
+        if not dry_run:
+            with refusing_if_overtaken(), transaction.atomic():
+                store(existing or create_project(str(project), None), ready, progress)
+        return ready.summary
 
 
-def _create_rounds(project: Project, planned: dict[str, Target], notes: list[str]) -> dict[str, Round]:
-    rounds, published = {}, {}
-    for name, target in planned.items():
-        if target.round:
-            rounds[name] = target.round
-            continue
-        if target.version is None and id(target.scheme) not in published:
-            note = f"The categories and labels of the imported round “{name}”."
-            published[id(target.scheme)] = publish_past_draft(project, target.scheme, note)
-        version = target.version or published[id(target.scheme)]
-        rounds[name] = Round.objects.create(project=project, version=version, name=name)
-        kind = "guideline" if target.version else "the new guideline"
-        notes.append(f"Created the round “{name}” under {kind} version {version.number}.")
-    return rounds
-
-
-def _create_members(project: Project, names: list[str], notes: list[str]) -> dict[str, Member]:
-    members = {member.name: member for member in project.members.all()}
-    new = [Member(project=project, name=name) for name in names if name not in members]
-    if new:
-        notes.append(f"New annotators, who can sign in once invited: {quoted_list(m.name for m in new)}.")
-    return members | {member.name: member for member in Member.objects.bulk_create(new)}
+def add_text(project: Project, text: str, name: str = "") -> Summary:
+    """Without a name, the text is called by its first words."""
+    if not name:
+        opening = text.strip()[: 4 * LONGEST_MADE_NAME]
+        words = shorten(opening, LONGEST_MADE_NAME, placeholder="") or opening[:LONGEST_MADE_NAME]
+        others = project.documents.filter(name__startswith=words).exclude(text_hash=digest(text))
+        name = unused_name(words, set(others.values_list("name", flat=True)))
+    source = Source.of_bytes("The pasted text", corpus.line({"id": name, "text": text}).encode())
+    return import_records(project, Files([source], Choices(format="corpus")), Options())

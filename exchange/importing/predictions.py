@@ -20,7 +20,9 @@ from projects.actions.projects import lock_project
 from projects.models import NAME_LENGTH
 
 
-def import_predictions(round_: Round, program: str, records: Iterable[Record]) -> tuple[int, int]:
+def import_predictions(
+    round_: Round, program: str, records: Iterable[Record], *, dry_run: bool = False
+) -> tuple[int, int]:
     """Replace the program's predictions. Returns how many were stored, and how many were for other texts."""
     if not program.strip() or len(program) > NAME_LENGTH or not is_storable(program):
         raise Refusal(f"Give the program a name of up to {NAME_LENGTH} characters.")
@@ -30,6 +32,8 @@ def import_predictions(round_: Round, program: str, records: Iterable[Record]) -
         raise Refusal("Nothing was imported.", bad.problems) from None
     if not works:
         raise Refusal(f"None of the file's texts is in “{round_}”. Predictions are matched by their text.")
+    if dry_run:
+        return len(works), others
     rows = (
         Prediction(round=round_, document_id=pk, program=program, work=work) for pk, work in works.items()
     )

@@ -71,7 +71,8 @@ def test_the_loop(site, new_context, tmp_path):
     lead.get_by_role("link", name="Add documents").click()
     lead.get_by_label("Files", exact=True).set_input_files(tmp_path / "visit.txt")
     lead.get_by_role("button", name="Upload").click()
-    expect(lead.get_by_text("Added 1 document")).to_be_visible()
+    lead.get_by_role("button", name="Import", exact=True).click(timeout=60_000)
+    expect(lead.get_by_text("Added 1 document")).to_be_visible(timeout=60_000)
 
     go_to(lead, "People")
     for page, name in (ann, "ann"), (bob, "bob"):

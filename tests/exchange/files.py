@@ -2,6 +2,7 @@ import json
 
 from exchange import formats
 from exchange.importing.actions import import_records
+from exchange.importing.files import Files
 from exchange.importing.plan import Options
 
 
@@ -13,7 +14,7 @@ def jsonl(*entries):
 
 def load(project, content, name="corpus.jsonl", **options):
     sources = [formats.Source.of_bytes(name, content)]
-    return import_records(project, lambda: formats.read(sources), Options(**options))
+    return import_records(project, Files(sources, formats.Choices()), Options(**options))
 
 
 def document(id_="d1", text="Ada met Tom.", **by_annotator):

@@ -3,11 +3,15 @@ from pathlib import Path
 from typing import Any
 
 from accordant.management.base import DatabaseCommand
+from accordant.management.choices import add_choice_arguments, choices_from
+from accordant.management.output import progress_bar
 from annotation.queries import find_round
 from common.errors import Refusal
-from exchange import formats
+from common.text import is_storable
+from exchange.formats import Source
 from exchange.importing.actions import import_records
-from exchange.importing.plan import Options
+from exchange.importing.files import Files, title_of
+from exchange.importing.plan import DEFAULT_ROUND, Options
 from exchange.importing.predictions import import_predictions
 from projects.actions.projects import find_project
 
@@ -16,30 +20,50 @@ class Command(DatabaseCommand):
     help = "Import texts, with any annotations, into a project. What is missing is created."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
+        parser.add_argument("files", metavar="FILE", nargs="+", type=Path, help="a file, a folder or a zip")
         parser.add_argument("--project", metavar="NAME", required=True, type=str.strip)
-        parser.add_argument("--round", metavar="NAME", type=str.strip, help="the round for the annotations")
+        rounds = parser.add_mutually_exclusive_group()
+        rounds.add_argument("--round", metavar="NAME", type=str.strip, help="the round for the annotations")
+        rounds.add_argument("--round-per-file", action="store_true", help="a round named after each file")
         parser.add_argument("--new-version", action="store_true", help="put the round under a new version")
-        parser.add_argument("--format", choices=formats.FORMATS, help="default: recognised from the file")
+        parser.add_argument("--dry-run", action="store_true", help="print the summary, and write nothing")
         parser.add_argument(
             "--predictions",
             metavar="PROGRAM",
             help="store the annotations as this program's, to score against gold",
         )
+        add_choice_arguments(parser)
 
-    def handle(self, *, files: list[Path], **options: Any) -> None:
-        sources = [formats.Source.of_path(path) for path in files]
-        if options["predictions"]:
-            if not options["round"]:
+    def handle(self, *, files: list[Path], dry_run: bool, **given: Any) -> None:
+        sources = _sources(files)
+        records = Files(sources, choices_from(given), round_per_file=given["round_per_file"])
+        if given["predictions"]:
+            if not given["round"]:
                 raise Refusal("Predictions are scored against one round's gold. Name it with --round.")
-            round_ = find_round(find_project(options["project"]), options["round"])
-            records = formats.read(sources, format=options["format"])
-            stored, others = import_predictions(round_, options["predictions"], records)
-            self.stdout.write(f"Stored {stored:,} predictions. Left out {others:,} for other texts.")
+            round_ = find_round(find_project(given["project"]), given["round"])
+            stored, others = import_predictions(round_, given["predictions"], records, dry_run=dry_run)
+            verb = "Would store" if dry_run else "Stored"
+            self.stdout.write(f"{verb} {stored:,} predictions. Left out {others:,} for other texts.")
             return
-        summary = import_records(
-            options["project"],
-            lambda: formats.read(sources, format=options["format"]),
-            Options(options["round"], options["new_version"], files[0].stem[:150]),
-        )
-        self.stdout.write("\n".join(summary.lines()))
+        title = title_of([files[0].resolve().name or DEFAULT_ROUND])
+        options = Options(given["round"], given["new_version"], title, given["round_per_file"])
+        with progress_bar() as progress:
+            summary = import_records(given["project"], records, options, dry_run=dry_run, progress=progress)
+        self.stdout.write("\n".join(summary.lines(dry_run=dry_run)))
+        if summary.merged_files and not given["round"]:
+            self.stdout.write(
+                f"All {summary.merged_files:,} files share the round. --round-per-file parts them."
+            )
+
+
+def _sources(paths: list[Path]) -> list[Source]:
+    """Several folders keep their names, which tell annotators apart."""
+    sources = []
+    for path in paths:
+        if not (found := Source.all_at(path)):
+            raise Refusal(f"The folder {path} has no file in it.")
+        prefix = f"{path.resolve().name}/" if path.is_dir() and len(paths) > 1 else ""
+        sources += [Source(prefix + source.name, source.open) for source in found]
+    if bad := next((source.name for source in sources if not is_storable(source.name)), None):
+        raise Refusal(f"The name of the file {bad!a} is not text. Rename it.")
+    return sources

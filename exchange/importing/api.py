@@ -1,0 +1,104 @@
+from typing import Any, TypedDict, cast, get_type_hints
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from common.api import JobSerializer, checked
+from exchange.formats import FORMATS, Choices
+from exchange.formats.reading import EMPTY_MEANINGS, OFFSET_UNITS, ROLES
+from exchange.importing.access import access_import
+from exchange.importing.plan import Options
+from exchange.importing.summary import Summary
+from exchange.importing.uploaded import start_import
+from exchange.models import Import
+from jobs.queue import cancel
+from projects.access import access_project
+from projects.models import NAME_LENGTH, User
+
+SummaryShape = TypedDict("SummaryShape", get_type_hints(Summary))  # type: ignore[misc]
+
+
+class NewImportSerializer(serializers.Serializer[Any]):
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
+    round = serializers.CharField(max_length=NAME_LENGTH, required=False)
+    round_per_file = serializers.BooleanField(default=False)
+    new_version = serializers.BooleanField(default=False)
+    dry_run = serializers.BooleanField(default=False, help_text="Make the summary, and write nothing.")
+    report = serializers.BooleanField(default=False, help_text="Queue a report on each round afterwards.")
+    format = serializers.ChoiceField(list(FORMATS), required=False)
+    encoding = serializers.CharField(max_length=40, default="utf-8")
+    offsets = serializers.ChoiceField(list(OFFSET_UNITS), required=False)
+    empty = serializers.ChoiceField(list(EMPTY_MEANINGS), required=False)
+    annotator = serializers.CharField(max_length=NAME_LENGTH, required=False)
+    columns = serializers.ListField(
+        child=serializers.RegexField(f"^.+=({'|'.join(ROLES)})$", max_length=1000),
+        default=list,
+        help_text="Each is NAME=ROLE, such as Tweet=text.",
+    )
+
+
+class ImportSerializer(serializers.ModelSerializer[Import]):
+    job = JobSerializer()
+    summary = serializers.SerializerMethodField(help_text="Null until the files are read.")
+
+    class Meta:
+        model = Import
+        fields = ["id", "project", "title", "dry_run", "job", "summary", "created_at", "imported_at"]
+
+    def get_summary(self, import_: Import) -> SummaryShape | None:
+        return import_.summary
+
+
+class Imports(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=NewImportSerializer, responses={202: ImportSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Import files or zips, all or nothing. What is not given about their format is recognised."""
+        member = access_project(request.user, project_id, lead=True)
+        given = checked(NewImportSerializer, request.data)
+        choices = Choices(
+            **{name: given.get(name) for name in ("format", "offsets", "empty", "annotator")},
+            encoding=given["encoding"],
+            columns=dict(pair.rsplit("=", 1) for pair in given["columns"]),
+        )
+        options = Options(given.get("round"), given["new_version"], round_per_file=given["round_per_file"])
+        import_ = start_import(
+            member.project,
+            cast(User, request.user),
+            given["files"],
+            choices,
+            options,
+            dry_run=given["dry_run"],
+            report=given["report"],
+        )
+        return Response(ImportSerializer(import_).data, status=202)
+
+
+class OneImport(APIView):
+    @extend_schema(responses=ImportSerializer)
+    def get(self, request: Request, import_id: int) -> Response:
+        """An import of yours. Its summary lists any problems, which fail the job unless it is a dry run."""
+        return Response(ImportSerializer(access_import(request.user, import_id)[0]).data)
+
+
+class Cancelling(APIView):
+    @extend_schema(request=None, responses=ImportSerializer)
+    def post(self, request: Request, import_id: int) -> Response:
+        """Stop an import that has not finished."""
+        import_, _ = access_import(request.user, import_id)
+        cancel(import_.job)
+        import_.refresh_from_db()
+        return Response(ImportSerializer(import_).data)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/imports/", Imports.as_view()),
+    path("imports/<int:import_id>/", OneImport.as_view()),
+    path("imports/<int:import_id>/cancel/", Cancelling.as_view()),
+]

@@ -1,0 +1,79 @@
+"""The records of an import's files, with how far the reading is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from io import SEEK_END
+from itertools import accumulate
+from pathlib import PurePosixPath
+from typing import IO
+
+from exchange import formats
+from exchange.formats import BadInput, Choices, Reading, Record, Source
+from exchange.importing.summary import Loss, Summary
+from projects.models import NAME_LENGTH
+
+# In these, a document is a file or two, so a round for each file would mean nothing.
+ONE_DOCUMENT_A_FILE = {"text", "brat", "inception", "webanno-tsv"}
+
+
+class Files:
+    def __init__(self, sources: Sequence[Source], choices: Choices, *, round_per_file: bool = False) -> None:
+        self._reading = Reading(choices)
+        self._round_per_file = round_per_file
+        *starts, self._size = accumulate(map(_size, sources), initial=0)
+        self._sources = [
+            replace(source, open=partial(self._open, source.open, start))
+            for source, start in zip(sources, starts, strict=True)
+        ]
+        self._stream: IO[bytes] | None = None
+        self._start = 0
+
+    def __iter__(self) -> Iterator[Record]:
+        return (
+            self._each_in_its_round() if self._round_per_file else formats.read(self._sources, self._reading)
+        )
+
+    def fraction_read(self) -> float:
+        within = self._stream.tell() if self._stream and not self._stream.closed else 0
+        return (self._start + within) / (self._size or 1)
+
+    def describe_in(self, summary: Summary) -> None:
+        reading = self._reading
+        summary.read_as = reading.used
+        summary.losses = [
+            Loss(what=what, count=n, first=place) for what, (n, place) in reading.losses.items()
+        ]
+        summary.warnings += reading.warnings
+        is_merged = len(self._sources) > 1 and len(summary.rounds) == 1 and not self._round_per_file
+        if is_merged and reading.used.get("format") not in ONE_DOCUMENT_A_FILE:
+            summary.merged_files = len(self._sources)
+
+    def _each_in_its_round(self) -> Iterator[Record]:
+        problems: list[str] = []
+        for source in self._sources:
+            self._reading.problems = Reading().problems
+            name = source.name.removesuffix(PurePosixPath(source.name).suffix)[-NAME_LENGTH:]
+            try:
+                for record in formats.read([source], self._reading):
+                    for annotation in record.annotations:
+                        annotation.round = name
+                    yield record
+            except BadInput as bad:
+                problems += bad.problems
+        if problems:
+            raise BadInput(problems)
+
+    def _open(self, open_: Callable[[], IO[bytes]], start: int) -> IO[bytes]:
+        self._stream, self._start = open_(), start
+        return self._stream
+
+
+def _size(source: Source) -> int:
+    with source.open() as stream:
+        return stream.seek(0, SEEK_END) if stream.seekable() else 0
+
+
+def title_of(names: Sequence[str]) -> str:
+    """A name for the round of these files."""
+    return PurePosixPath(PurePosixPath(names[0]).parts[0]).stem[:NAME_LENGTH].strip()

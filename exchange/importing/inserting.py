@@ -1,0 +1,26 @@
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection, models
+
+
+def insert_rows(like: models.Model, names: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
+    """Insert copies of `like`, whose fields `names` take each row's values, ready for the database.
+
+    `bulk_create` builds an object and a query's worth of SQL for each, while SQLite keeps every other writer
+    waiting.
+    """
+    fields = {field.name: field for field in like._meta.fields if not field.primary_key}
+    varying = [fields.pop(name) for name in names]
+    constant = tuple(f.get_db_prep_save(getattr(like, f.attname), connection) for f in fields.values())
+    quoted = connection.ops.quote_name
+    columns = [quoted(str(field.column)) for field in [*varying, *fields.values()]]
+    table = f"{quoted(like._meta.db_table)} ({', '.join(columns)})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row + constant)
+        else:
+            places = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {table} VALUES ({places})", [row + constant for row in rows])

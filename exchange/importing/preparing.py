@@ -1,0 +1,145 @@
+"""All of an import but the writing: a preview and the import itself take the same steps up to there."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from tempfile import TemporaryFile
+
+from common.errors import Refusal
+from common.text import unused_name
+from exchange.formats.records import MOST_PROBLEMS, BadInput, Record
+from exchange.importing.comparing import Comparison, Rows
+from exchange.importing.examples import Examples
+from exchange.importing.files import Files
+from exchange.importing.plan import Needs, Options, Target, targets
+from exchange.importing.schemes import unknown_names
+from exchange.importing.spool import Spool
+from exchange.importing.summary import Destination, Offer, Summary
+from jobs.run import OnProgress
+from projects.models import Project
+
+# How far the work is when the files are read, and when only the writing is left.
+READ, COMPARED = 0.5, 0.8
+
+
+@dataclass
+class Prepared:
+    rows: Rows
+    summary: Summary = field(default_factory=Summary)
+    planned: dict[str, Target] = field(default_factory=dict)
+    changed_rounds: set[str] = field(default_factory=set)
+
+    def raise_if_unsound(self) -> None:
+        if self.summary.problems:
+            offer = self.summary.offer
+            hint = (
+                " Mend the file, or import it as a new round under a new guideline version." if offer else ""
+            )
+            raise Refusal(f"Nothing was imported.{hint}", self.summary.problems)
+
+
+@contextmanager
+def prepared(
+    project: Project | None, records: Iterable[Record], options: Options, progress: OnProgress
+) -> Iterator[Prepared]:
+    """Writes nothing, and raises nothing for a bad file: the summary has its problems."""
+    with TemporaryFile() as read, TemporaryFile() as documents, TemporaryFile() as submissions:
+        result, spool, needs = (
+            Prepared(Rows(Spool(documents), Spool(submissions))),
+            Spool[Record](read),
+            Needs(),
+        )
+        summary = result.summary
+        with _noting_problems(summary):
+            _survey(records, options, spool, needs, summary, progress)
+        with _noting_problems(summary):
+            _plan(project, needs, options, result)
+        with _noting_problems(summary):
+            _compare(project, spool, options, result, progress)
+        if isinstance(records, Files):
+            records.describe_in(summary)
+        yield result
+
+
+@contextmanager
+def _noting_problems(summary: Summary) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as bad:
+        summary.problems += bad.problems
+    except Refusal as refusal:
+        summary.problems += [refusal.message, *refusal.details]
+
+
+def _survey(
+    records: Iterable[Record],
+    options: Options,
+    spool: Spool[Record],
+    needs: Needs,
+    summary: Summary,
+    progress: OnProgress,
+) -> None:
+    examples, fraction = Examples(), 0.0
+    try:
+        for record in records:
+            if spool.count % 50 == 0:
+                fraction = max(fraction, records.fraction_read() if isinstance(records, Files) else 0)
+                progress(READ * fraction, "Reading the files")
+            examples.consider(record)
+            for annotation in record.annotations:
+                needs.add(options.round_of(annotation), annotation, record.place)
+                summary.annotators[annotation.annotator] += 1
+                summary.empty_submissions += not (annotation.spans or annotation.labels)
+                for span in annotation.spans:
+                    summary.categories[span.category] += 1
+                for question, label in annotation.labels.items():
+                    summary.labels[question][label] += 1
+            spool.add(record, len(record.text) + 100 * sum(len(a.spans) for a in record.annotations))
+    finally:
+        summary.examples = examples.chosen()
+
+
+def _plan(project: Project | None, needs: Needs, options: Options, result: Prepared) -> None:
+    summary = result.summary
+    members = set(project.members.values_list("name", flat=True)) if project else set()
+    summary.new_annotators = [name for name in summary.annotators if name not in members]
+    try:
+        planned = targets(project, needs, options)
+    except BadInput:
+        summary.offer = Offer(round=None, new_version=True)
+        raise
+    for name, target in planned.items():
+        summary.rounds.append(
+            Destination(
+                id=target.round.pk if target.round else None,
+                name=name,
+                is_new=target.round is None,
+                version=target.number,
+                is_new_version=target.version is None,
+            )
+        )
+        unknown = list(unknown_names(target.scheme, needs.vocabularies[name]))
+        summary.problems += [f"{place}: {cause}" for place, cause in unknown[:MOST_PROBLEMS]]
+        if not unknown:
+            result.planned[name] = target
+        elif project and target.version and len(planned) == 1:
+            taken = set(project.rounds.values_list("name", flat=True))
+            summary.offer = Offer(round=unused_name(name, taken), new_version=True)
+        elif target.version and not target.round:
+            summary.offer = Offer(round=None, new_version=True)
+
+
+def _compare(
+    project: Project | None, spool: Spool[Record], options: Options, result: Prepared, progress: OnProgress
+) -> None:
+    comparison, done = Comparison(project, result.planned, options, result.summary, result.rows), 0
+    for batch in spool.batches():
+        progress(READ + (COMPARED - READ) * done / spool.count, "Comparing with the project")
+        comparison.add(batch)
+        done += len(batch)
+    result.changed_rounds = comparison.changed_rounds
+    result.summary.warnings += comparison.warnings()
+    for name, target in result.planned.items():
+        if options.new_version and target.round and name in result.changed_rounds:
+            result.summary.problems.append(f"“{name}” is under version {target.number}. Name a new round.")
+    comparison.problems.raise_if_any()

@@ -1,0 +1,156 @@
+"""What an import holds and does, in plain values that can be stored as JSON, and in sentences."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from common.filters import counted
+from common.text import quoted_list
+from exchange.formats import FORMATS
+
+MOST_LISTED = 12
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class Destination(TypedDict):
+    id: int | None
+    name: str
+    is_new: bool
+    version: int
+    is_new_version: bool
+
+
+class Example(TypedDict):
+    """A span in its text or, with no passage, the beginning of a document."""
+
+    document: str
+    caption: str
+    before: str
+    passage: str
+    after: str
+    is_cut_before: bool
+    is_cut_after: bool
+
+
+class Loss(TypedDict):
+    what: str
+    count: int
+    first: str
+
+
+class Offer(TypedDict):
+    """The options under which names that the guideline lacks would be accepted."""
+
+    round: str | None
+    new_version: bool
+
+
+@dataclass
+class Summary:
+    """`documents`, `submissions` and `spans` count what is new. The counts by name cover the whole files."""
+
+    read_as: dict[str, Any] = field(default_factory=dict)
+    documents: int = 0
+    submissions: int = 0
+    spans: int = 0
+    known_documents: int = 0
+    known_submissions: int = 0
+    empty_submissions: int = 0
+    same_texts: int = 0
+    same_text_examples: list[list[str]] = field(default_factory=list)
+    annotators: dict[str, int] = field(default_factory=Counter)
+    new_annotators: list[str] = field(default_factory=list)
+    categories: dict[str, int] = field(default_factory=Counter)
+    labels: dict[str, dict[str, int]] = field(default_factory=lambda: defaultdict(Counter))
+    rounds: list[Destination] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    merged_files: int = 0
+    losses: list[Loss] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    offer: Offer | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        # A problem may quote the very character that a database refuses.
+        return _storable(vars(self))
+
+    @property
+    def additions(self) -> str:
+        added = counted(self.documents, "document")
+        if self.submissions:
+            added += f" and {counted(self.submissions, 'submission')}"
+        return added + (f" with {counted(self.spans, 'span')}" if self.spans else "")
+
+    def contents(self) -> Iterator[tuple[str, str]]:
+        """A heading and a list, for each kind of name in the files."""
+        for noun, counts in ("annotator", self.annotators), ("category,categories", self.categories):
+            if counts:
+                yield counted(len(counts), noun), _tally(counts)
+        for question, labels in self.labels.items():
+            yield f"{counted(len(labels), 'label')} for “{question}”", _tally(labels)
+
+    def destinations(self) -> Iterator[str]:
+        for round_ in self.rounds:
+            kind = "new round" if round_["is_new"] else "existing round"
+            version = f"guideline version {round_['version']}"
+            if round_["is_new_version"]:
+                version = f"a new {version}, with the categories and labels found"
+            yield f"Annotations go to the {kind} “{round_['name']}”, under {version}."
+        if self.new_annotators:
+            yield f"New annotators, who can sign in once invited: {quoted_list(self.new_annotators)}."
+        if self.empty_submissions:
+            empty = counted(self.empty_submissions, "submission")
+            yield f"Counted as “the annotator found nothing”: {empty} with no span and no label."
+
+    def duplicates(self) -> Iterator[str]:
+        if self.known_documents or self.known_submissions:
+            known = counted(self.known_documents, "document")
+            known += f" and {counted(self.known_submissions, 'submission')}"
+            yield f"Already in the project, and left as they are: {known}."
+        if self.same_texts:
+            pairs = "; ".join(f"“{later}” is “{first}”" for later, first in self.same_text_examples)
+            yield (
+                f"{counted(self.same_texts, 'text')} also found under another name ({pairs}). Each name is a "
+                "document of its own, and annotations are compared only within a document."
+            )
+
+    def left_out(self) -> Iterator[str]:
+        for loss in self.losses:
+            yield f"{loss['what']}: {loss['count']:,}, first at {loss['first']}"
+
+    def lines(self, *, dry_run: bool = False) -> Iterator[str]:
+        yield f"{'Would add' if dry_run else 'Added'} {self.additions}."
+        yield from self._reading_lines()
+        yield from (f"{heading}: {names}" for heading, names in self.contents())
+        for example in self.examples:
+            if example["passage"]:
+                words = " ".join("{before}[{passage}]{after}".format_map(example).split())
+                yield f"  {example['document']}, {example['caption']}: {words}"
+        yield from self.destinations()
+        yield from self.duplicates()
+        yield from (f"Cannot be represented, and left out: {line}." for line in self.left_out())
+        yield from (f"Check: {warning}" for warning in self.warnings)
+
+    def _reading_lines(self) -> Iterator[str]:
+        used = dict(self.read_as)
+        if name := used.pop("format", None):
+            columns = used.pop("columns", {})
+            yield f"Read as {FORMATS[name]} ({', '.join(f'{k}: {v}' for k, v in used.items())})."
+            if columns:
+                yield f"Columns: {', '.join(f'{column}={role}' for column, role in columns.items())}."
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    rest = f" and {len(ranked) - MOST_LISTED:,} more" if len(ranked) > MOST_LISTED else ""
+    return ", ".join(f"{name} ({count:,})" for name, count in ranked[:MOST_LISTED]) + rest
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, Mapping):
+        return {_storable(key): _storable(inner) for key, inner in value.items()}
+    return [*map(_storable, value)] if isinstance(value, list) else value

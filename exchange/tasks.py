@@ -1,0 +1,4 @@
+from exchange.importing.uploaded import carry_out
+from jobs.registry import handler
+
+handler("import")(carry_out)

@@ -1,0 +1,178 @@
+"""An upload's way from preview to import, in the browser's requests and in the API."""
+
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from annotation.models import Assignment, Document
+from common.errors import Conflict, Refusal
+from exchange import uploads
+from exchange.formats import Record
+from exchange.importing import uploaded
+from exchange.importing.actions import add_text, import_records
+from exchange.importing.plan import Options
+from exchange.models import Import, Upload
+from jobs.execution import claim, execute
+from jobs.models import Job
+from jobs.queue import cancel, run_here
+from projects.actions.projects import add_member
+from tests.exchange.files import document, jsonl, load
+from tests.support.cast import make_user
+
+GOOD = jsonl(document(a=([(0, 3, "Person")], "neutral"), b=([], "positive")))
+
+
+class Lead:
+    def __init__(self, client, project):
+        self.client, self.project = client, project
+
+    def upload(self, *files, **data):
+        data = {"upload": "", "uploads": [SimpleUploadedFile(*file) for file in files]} | data
+        self.url = self.client.post(f"/projects/{self.project.pk}/documents/add/", data).url
+        return self.look()
+
+    def look(self):
+        run_here(Import.objects.last().job)
+        self.page = self.client.get(self.url)
+        return self.page.context["summary"]
+
+    def post(self, action, **changes):
+        shown = {field.name: field.value() for field in self.page.context["form"] if field.value()}
+        self.client.post(self.url, shown | {"do": action, "seen": self.page.context["job"].pk} | changes)
+
+    def press(self, action, **changes):
+        self.post(action, **changes)
+        return self.look()
+
+
+@pytest.fixture
+def lead(cast, client_of):
+    return Lead(client_of(cast.lead), cast.project)
+
+
+def test_a_preview_writes_nothing_and_confirming_twice_imports_once(lead):
+    summary = lead.upload(("c.jsonl", GOOD + jsonl({"id": "copy", "text": "Ada met Tom."})))
+    assert (summary.documents, summary.submissions, summary.spans) == (2, 2, 1)
+    assert summary.same_text_examples == [["copy", "d1"]]
+    assert (Document.objects.count(), lead.project.rounds.count(), lead.project.members.count()) == (2, 1, 3)
+    lead.post("import")
+    lead.press("import")
+    assert "Added 2 documents and 2 submissions with 1 span." in lead.page.text
+    assert (Document.objects.count(), Job.objects.count(), Upload.objects.count()) == (4, 2, 0)
+    again = lead.upload(("c.jsonl", GOOD))
+    assert (again.documents, again.submissions, again.known_submissions) == (0, 0, 2)
+    assert "already has exactly this work" in lead.press("", round="Other").warnings[0]
+
+
+def test_spans_after_an_emoji_are_shown_first(lead):
+    plain = [document(f"d{n}", f"Ada {n}", a=([(0, 3, "Person")], None)) for n in range(9)]
+    telling = document("emoji", "😀 met Tom.", a=([(6, 9, "Person")], None))
+    assert lead.upload(("c.jsonl", jsonl(*plain, telling))).examples[0]["passage"] == "Tom"
+
+
+def test_changed_choices_get_a_preview_before_they_are_imported(lead):
+    assert "not UTF-8" in lead.upload(("café.txt", "Café".encode("cp1252"))).problems[0]
+    assert lead.press("import", encoding="windows-1252").examples[0]["after"] == "Café"
+    assert Document.objects.count() == 2
+    lead.press("import")
+    assert Document.objects.get(name="café").text == "Café"
+
+
+def test_a_columns_role_can_be_changed(lead):
+    summary = lead.upload(("t.csv", b"id,text,x\n1,Hello there,neutral\n"))
+    assert summary.read_as["columns"]["x"] == "meta"
+    assert lead.press("", column_2="annotator-label").annotators == {"x": 1}
+
+
+def test_an_unknown_category_is_offered_a_new_version(lead):
+    load(lead.project, GOOD)
+    summary = lead.upload(("r.jsonl", jsonl(document(a=([(0, 3, "Robot")], None)))))
+    assert summary.problems[0].startswith("r.jsonl, line 1: unknown category “Robot”")
+    assert not lead.press("new-version").problems
+    lead.press("import")
+    round_ = lead.project.rounds.last()
+    assert (round_.name, round_.version.number, round_.assignments.count()) == ("Imported 2", 2, 1)
+
+
+def test_several_files_can_each_have_a_round(lead):
+    lead.upload(("pilot.jsonl", GOOD), ("rerun.jsonl", jsonl(document(c=([], "neutral")))))
+    assert "Are these 2 files one round?" in lead.page.text
+    lead.press("round-per-file")
+    lead.press("import")
+    work = Assignment.objects.filter(document__name="d1").values_list("round__name", "annotator__name")
+    assert set(work) == {("pilot", "a"), ("pilot", "b"), ("rerun", "c")}
+
+
+def test_an_import_cancelled_while_saving_leaves_nothing(lead, monkeypatch):
+    lead.upload(("c.jsonl", GOOD))
+    lead.post("import")
+    job, store = Import.objects.get().job, uploaded.store
+    monkeypatch.setattr(uploaded, "store", lambda *arguments: (store(*arguments), cancel(job))[0])
+    execute(claim(job.pk))
+    assert (Document.objects.count(), lead.project.rounds.count()) == (2, 1)
+    assert Import.objects.get().imported_at is None
+
+
+def test_an_import_that_is_overtaken_leaves_nothing(cast):
+    def overtake(fraction, message):
+        if message.startswith("Comparing"):
+            add_text(cast.project, "Another text", "late")
+
+    records = [Record("early", "One"), Record("late", "Two")]
+    with pytest.raises(Conflict, match="changed while"):
+        import_records(cast.project, records, Options(), progress=overtake)
+    assert not Document.objects.filter(name="early").exists()
+
+
+def test_an_import_is_only_its_uploaders(lead, cast, client_of):
+    lead.upload(("c.jsonl", GOOD))
+    for member in cast.ann, cast.outsider, add_member(cast.project, make_user("other"), "lead"):
+        for url in lead.url, f"/api/v1{lead.url}":
+            assert client_of(member).get(url).status_code == 404
+            assert client_of(member).post(f"{url}cancel/").status_code == 404
+    assert client_of(cast.ann).post(f"/api/v1/projects/{cast.project.pk}/imports/").status_code == 403
+
+
+def test_a_pasted_text_is_named_by_its_first_words(cast):
+    opening = "It was the best of times, it was the"
+    for ending in " worst", " worst", " longest":
+        add_text(cast.project, f"\n{opening}{ending} of times.")
+    assert [d.name for d in Document.objects.order_by("pk")[2:]] == [opening, f"{opening} 2"]
+
+
+def test_uploads_come_back_whole_until_they_are_old(cast, monkeypatch):
+    monkeypatch.setattr(uploads, "CHUNK_SIZE", 4)
+    files = {"a": b"0123456789", "empty": b"", "b": b"\0\xff\r\n"}
+    upload = uploads.store_upload(cast.lead.user, [SimpleUploadedFile(*file) for file in files.items()])
+    with uploads.sources_of(upload) as sources:
+        for source, (name, content) in zip(sources, files.items(), strict=True):
+            with source.open() as stream:
+                assert (source.name, stream.read()) == (name, content)
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=3))
+    uploads.store_upload(cast.lead.user, [])
+    with pytest.raises(Refusal, match="Upload them again"), uploads.sources_of(upload):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("content", "data", "status", "added", "problem"),
+    [
+        (GOOD, {"round": "R", "report": True}, "done", 1, None),
+        (GOOD, {"dry_run": True}, "done", 0, None),
+        (GOOD + b"{", {}, "failed", 0, "c.jsonl, line 2: "),
+        (GOOD + b'{"\\u0000\\ud800": 1}', {"dry_run": True, "format": "corpus"}, "done", 0, "line 2: "),
+        (GOOD, {"encoding": "rot13"}, "failed", 0, "rot13"),
+    ],
+    ids=["import", "dry run", "bad line", "unstorable problem", "no encoding"],
+)
+def test_the_api(lead, content, data, status, added, problem):
+    files = [SimpleUploadedFile("c.jsonl", content)]
+    started = lead.client.post(f"/api/v1/projects/{lead.project.pk}/imports/", data | {"files": files})
+    assert (started.status_code, started.json()["summary"]) == (202, None)
+    run_here(Job.objects.get())
+    ended = lead.client.get(f"/api/v1/imports/{started.json()['id']}/").json()
+    assert (ended["job"]["status"], Document.objects.count() - 2) == (status, added)
+    assert problem in ended["summary"]["problems"][0] if problem else ended["summary"]["submissions"] == 2
+    assert Job.objects.filter(kind="report").count() == ("report" in data)
