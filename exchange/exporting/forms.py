@@ -1,24 +1,63 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
 from common.forms import offer
-from curation.gold import Rule
-from projects.models import Project
+from exchange.exporting.export import Export
+from exchange.exporting.options import ALL, FORMATS, LABELS, LARGEST_SEED, Options
+from exchange.exporting.selection import Selection
+from guidelines.queries import published_versions
+from projects.models import Member
 
 
 class ExportForm(forms.Form):
     labels = forms.ChoiceField(
-        label="What to download",
-        widget=forms.RadioSelect,
-        initial="all",
-        choices=[
-            ("all", "Every submission, with its annotator, round and guideline version"),
-            *Rule.choices,
-        ],
+        label="What to download", widget=forms.RadioSelect, initial=ALL, choices=LABELS
     )
-    round: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="All rounds")
+    round: forms.Field = forms.ModelMultipleChoiceField(
+        None,
+        label="Rounds",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none ticked, all of them.",
+    )
+    format = forms.ChoiceField(choices=FORMATS.items(), required=False)
+    pseudonymise = forms.BooleanField(label="Replace annotators' names with pseudonyms", required=False)
+    version = forms.TypedChoiceField(
+        label="Guideline version",
+        coerce=int,
+        empty_value=None,
+        required=False,
+        help_text="Gold from other versions follows renames and merges. What no longer fits is left out.",
+    )
+    split = forms.CharField(
+        label="Train, dev and test split",
+        required=False,
+        max_length=50,
+        help_text="Percentages, such as 80/10/10. Each split gets its share of every label.",
+    )
+    group_by = forms.CharField(
+        label="Keep together",
+        required=False,
+        help_text="A key of the metadata, such as author. Documents that share its value go in one split.",
+    )
+    seed = forms.IntegerField(
+        min_value=0,
+        max_value=LARGEST_SEED,
+        initial=0,
+        required=False,
+        help_text="The same seed gives the same split of the same gold.",
+    )
 
-    def __init__(self, project: Project, *args: Any) -> None:
+    def __init__(self, reader: Member, *args: Any) -> None:
         super().__init__(*args)
-        offer(self, "round", project.rounds.all())
+        self._reader = reader
+        offer(self, "round", reader.project.rounds.all())
+        numbers = published_versions(reader.project).values_list("number", flat=True)
+        versions = [("", "The latest with submissions"), *((n, f"Version {n}") for n in numbers)]
+        cast(forms.ChoiceField, self.fields["version"]).choices = versions
+
+    def export(self) -> Export:
+        chosen = {name: value for name, value in self.cleaned_data.items() if value}
+        rounds = list(chosen.pop("round", []))
+        return Export(Selection(self._reader.project, rounds, self._reader), Options(**chosen))

@@ -1,7 +1,11 @@
 from django.urls import path
 
-from exchange.exporting import views
+from exchange.exporting import api, views
 
 urlpatterns = [
     path("projects/<int:project_id>/export/", views.export, name="export"),
+    path("projects/<int:project_id>/export/counts/", views.counts, name="export-counts"),
+    path("api/v1/projects/<int:project_id>/export/", api.FileView.as_view()),
+    path("api/v1/projects/<int:project_id>/export/counts/", api.CountsView.as_view()),
+    path("api/v1/projects/<int:project_id>/export/card/", api.CardView.as_view()),
 ]

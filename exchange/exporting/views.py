@@ -1,27 +1,27 @@
-from collections import Counter
-
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from annotation.access import blind_documents
-from common.downloads import download
-from curation.gold import Rule
+from common.forms import refusals_shown_on
+from exchange.exporting.counting import counts_of
 from exchange.exporting.forms import ExportForm
-from exchange.exporting.lines import Selection, corpus_lines, training_lines
+from exchange.exporting.responses import card_response, file_response
 from projects.access import access_project
 
 
 def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
     member = access_project(request.user, project_id, lead=True)
-    form = ExportForm(member.project, request.GET or None)
+    form = ExportForm(member, request.GET or None)
     if form.is_valid():
-        selection = Selection(member.project, form.cleaned_data["round"], member)
-        labels = form.cleaned_data["labels"]
-        lines = (
-            corpus_lines(selection) if labels == "all" else training_lines(selection, Rule(labels), Counter())
-        )
-        return download(
-            lines, f"{member.project} {selection.round or ''} {labels}", "jsonl", "application/jsonl"
-        )
-    context = {"member": member, "form": form, "hidden": blind_documents(member).distinct().count()}
-    return render(request, "exchange/export.html", context)
+        with refusals_shown_on(form):
+            return (card_response if "card" in request.GET else file_response)(form.export())
+    return render(request, "exchange/export.html", {"member": member, "form": form})
+
+
+def counts(request: HttpRequest, project_id: int) -> HttpResponse:
+    """The part of the page that export.js fetches whenever a choice changes."""
+    form = ExportForm(access_project(request.user, project_id, lead=True), request.GET)
+    found = None
+    if form.is_valid():
+        with refusals_shown_on(form):
+            found = counts_of(form.export(), exact="exact" in request.GET)
+    return render(request, "exchange/export_counts.html", {"form": form, "counts": found})

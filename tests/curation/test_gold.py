@@ -1,4 +1,3 @@
-import json
 import random
 from collections import Counter
 
@@ -15,7 +14,9 @@ from curation.gold import Rule, document_gold
 from curation.gold.dawid_skene import posteriors
 from curation.score_tables import scored
 from exchange import formats
-from exchange.exporting.lines import Selection, training_lines
+from exchange.exporting.export import Export
+from exchange.exporting.options import Options
+from exchange.exporting.selection import Selection
 from exchange.importing.predictions import import_predictions
 from jobs.queue import run_here
 from projects.models import Project
@@ -32,8 +33,11 @@ def imported(*entries):
 
 
 def exported(project, rule, left_out=None):
-    lines = training_lines(Selection(project), Rule(rule), Counter() if left_out is None else left_out)
-    return {line["id"]: line for line in map(json.loads, lines)}
+    export = Export(Selection(project), Options(labels=rule))
+    lines = {line["id"]: line for line in export.entries()}
+    if left_out is not None:
+        left_out.update(export.tally.left_out)
+    return lines
 
 
 def spans_of(line):
@@ -56,9 +60,9 @@ def test_spans_vote_through_the_alignment(db, with_report):
     assert spans_of(majority["d"]) == [(*ADA, "majority"), (*YORK, "unanimous")]
     assert (majority["d"]["label"], majority["d"]["decided_by"]) == ("x", {"label": "majority"})
     assert majority["tied"]["undecided"] == [
-        {"start": 0, "end": 16, "reason": "tie"},
-        {"start": 21, "end": 24, "reason": "tie"},
-        {"question": "label", "reason": "tie"},
+        {"question": "", "start": 0, "end": 16, "reason": "tie"},
+        {"question": "", "start": 21, "end": 24, "reason": "tie"},
+        {"question": "label", "start": 0, "end": len(TEXT), "reason": "tie"},
     ]
     assert (majority["voted down"]["spans"], majority["voted down"]["undecided"]) == ([], [])
     unanimous = exported(round_.project, "unanimous")["d"]

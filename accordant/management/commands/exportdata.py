@@ -1,5 +1,5 @@
 from argparse import ArgumentParser
-from collections import Counter
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +7,13 @@ from accordant.management.base import DatabaseCommand
 from accordant.management.output import output_to
 from annotation.queries import find_round
 from common.filters import counted
-from curation.gold import Rule
-from exchange.exporting.lines import Selection, corpus_lines, training_lines
+from exchange.exporting.card import card
+from exchange.exporting.counting import Counts, counts_of
+from exchange.exporting.export import Export
+from exchange.exporting.files import written
+from exchange.exporting.options import ALL, FORMATS, LABELS, Options
+from exchange.exporting.selection import Selection
+from exchange.exporting.tally import Tally
 from projects.actions.projects import find_project
 
 
@@ -16,22 +21,46 @@ class Command(DatabaseCommand):
     help = "Write a project's submissions as a corpus file, or its decided annotations as a training file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--project", metavar="NAME", required=True)
-        parser.add_argument("--round", metavar="NAME", help="default: all rounds")
-        parser.add_argument("--format", choices=["corpus"], default="corpus")
-        parser.add_argument("--labels", choices=["all", *Rule.values], default="all")
-        parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
+        add = parser.add_argument
+        add("--project", metavar="NAME", required=True)
+        add(
+            "--round",
+            metavar="NAME",
+            action="append",
+            default=[],
+            help="may be repeated; default: all rounds",
+        )
+        add("--format", choices=list(FORMATS), default="corpus", help="default: corpus, which is JSON Lines")
+        add("--labels", choices=list(dict(LABELS)), default=ALL, help="every submission, or a rule for gold")
+        add("--guideline-version", metavar="N", type=int, help="default: the latest with submissions")
+        add("--split", metavar="80/10/10", default="", help="percentages for train, dev and test")
+        add("--seed", metavar="N", type=int, default=0, help="of the split")
+        add("--group-by", metavar="META_KEY", default="", help="keep each of its values in one split")
+        add("--pseudonymise", action="store_true", help="replace annotators' names")
+        add("--card", metavar="FILE.md", type=Path, help="also write the card")
+        add("--dry-run", action="store_true", help="only count, and write nothing")
+        add("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
 
     def handle(self, **options: Any) -> None:
         project = find_project(options["project"])
-        selection = Selection(project, find_round(project, options["round"]) if options["round"] else None)
-        left_out: Counter[str] = Counter()
-        lines = (
-            corpus_lines(selection)
-            if options["labels"] == "all"
-            else training_lines(selection, Rule(options["labels"]), left_out)
-        )
+        rounds = [find_round(project, name) for name in options["round"]]
+        options["version"] = options["guideline_version"]
+        chosen = Options(**{field.name: options[field.name] for field in fields(Options)})
+        export = Export(Selection(project, rounds), chosen)
+        if options["dry_run"]:
+            self.stdout.write(_summary("Would write", counts_of(export, exact=True)))
+            return
         with output_to(options["output"]) as output:
-            output.writelines(line.encode() for line in lines)
-        for reason, count in left_out.items():
-            self.stderr.write(f"Left out {counted(count, 'document')}: {reason}.")
+            output.writelines(written(export).chunks)
+        if options["card"]:
+            with output_to(options["card"]) as output:
+                output.write(card(export).encode())
+        self.stderr.write(_summary("Wrote", export.tally), style_func=str)
+
+
+def _summary(verb: str, counts: Counts | Tally) -> str:
+    splits = ", ".join(f"{count:,} in {name}" for name, count in counts.splits.items())
+    lines = [f"{verb} {counted(counts.documents, 'document')}{': ' if splits else ''}{splits}."]
+    lines += [f"Left out {counted(count, 'document')}: {why}." for why, count in counts.left_out.items()]
+    lines += [f"Not in the file: {what}, {counted(count, 'time')}." for what, count in counts.lost.items()]
+    return "\n".join(lines)

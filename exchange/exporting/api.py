@@ -1,0 +1,100 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from common.errors import Refusal
+from exchange.exporting.counting import counts_of
+from exchange.exporting.export import Export
+from exchange.exporting.options import ALL, FORMATS, LABELS, LARGEST_SEED, Options
+from exchange.exporting.responses import card_response, file_response
+from exchange.exporting.selection import Selection
+from projects.access import access_project
+
+FILE_TYPES = ["application/jsonl", "application/zip", "text/csv", "text/plain"]
+
+
+class ExportQuery(serializers.Serializer[Any]):
+    labels = serializers.ChoiceField(LABELS, default=ALL)
+    format = serializers.ChoiceField(list(FORMATS.items()), default="corpus")
+    round = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="Ids of rounds; by default, all."
+    )
+    version = serializers.IntegerField(
+        min_value=1, required=False, help_text="A guideline version's number; by default, the latest used."
+    )
+    split = serializers.CharField(max_length=50, required=False, help_text="Percentages, such as 80/10/10.")
+    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, default=0)
+    group_by = serializers.CharField(
+        required=False, help_text="A metadata key whose values stay in one split."
+    )
+    pseudonymise = serializers.BooleanField(default=False)
+
+
+class CountsQuery(ExportQuery):
+    exact = serializers.BooleanField(default=False, help_text="Count all documents, however long it takes.")
+
+
+class ExportCountsSerializer(serializers.Serializer[Any]):
+    documents = serializers.IntegerField()
+    submissions = serializers.IntegerField()
+    spans = serializers.IntegerField()
+    labels = serializers.IntegerField()
+    splits = serializers.DictField(child=serializers.IntegerField())
+    decided_by = serializers.DictField(child=serializers.IntegerField())
+    left_out = serializers.DictField(child=serializers.IntegerField(), help_text="Documents, by reason.")
+    lost = serializers.DictField(child=serializers.IntegerField(), help_text="Parts of documents, by kind.")
+    guideline_version = serializers.IntegerField(allow_null=True)
+    is_empty = serializers.BooleanField()
+    estimated_from = serializers.IntegerField(allow_null=True, help_text="A sample's size; null if exact.")
+
+
+class ErrorsAsJson(DefaultContentNegotiation):
+    """Here `format` names the file's format, and not one of the framework's renderers."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class ExportView(APIView):
+    content_negotiation_class = ErrorsAsJson  # type: ignore[assignment]
+
+
+class FileView(ExportView):
+    @extend_schema(parameters=[ExportQuery], responses={(200, t): OpenApiTypes.BINARY for t in FILE_TYPES})
+    def get(self, request: Request, project_id: int) -> HttpResponseBase:
+        """The submissions or their gold, as a file that is sent while it is written."""
+        return file_response(_asked_for(request, project_id, ExportQuery)[0])
+
+
+class CardView(ExportView):
+    @extend_schema(parameters=[ExportQuery], responses={(200, "text/markdown"): OpenApiTypes.STR})
+    def get(self, request: Request, project_id: int) -> HttpResponseBase:
+        """The card of the export with the same parameters."""
+        return card_response(_asked_for(request, project_id, ExportQuery)[0])
+
+
+class CountsView(ExportView):
+    @extend_schema(parameters=[CountsQuery], responses=ExportCountsSerializer)
+    def get(self, request: Request, project_id: int) -> Response:
+        """What the export with the same parameters would hold, and leave out."""
+        export, exact = _asked_for(request, project_id, CountsQuery)
+        return Response(asdict(counts_of(export, exact=exact)))
+
+
+def _asked_for(request: Request, project_id: int, shape: type[ExportQuery]) -> tuple[Export, bool]:
+    member = access_project(request.user, project_id, lead=True)
+    query = shape(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    chosen, rounds = dict(query.validated_data), member.project.rounds.in_bulk()
+    ids, exact = dict.fromkeys(chosen.pop("round", [])), chosen.pop("exact", False)
+    if unknown := ids.keys() - rounds.keys():
+        raise Refusal(f"This project has no round with the id {min(unknown)}.")
+    return Export(Selection(member.project, [rounds[pk] for pk in ids], member), Options(**chosen)), exact

@@ -1,0 +1,154 @@
+"""An export as a file in its format."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from common.spreadsheets import CSV_TYPE, csv_lines
+from exchange.exporting import tables
+from exchange.exporting.card import card
+from exchange.exporting.export import Export
+from exchange.exporting.ordering import lines_showing_types
+from exchange.exporting.splits import by_split
+from exchange.exporting.submissions import Entry, labels_in
+from exchange.exporting.zips import File, encoded, numbered, zipped
+from exchange.formats import brat, conll, corpus
+from exchange.formats.records import Annotation, Record, Span
+
+
+class Written(NamedTuple):
+    chunks: Iterator[bytes]
+    suffix: str
+    content_type: str
+
+
+class _Single(NamedTuple):
+    write: Callable[[Export], Iterable[str]]
+    suffix: str
+    content_type: str
+
+
+def written(export: Export) -> Written:
+    """Nothing is read until the chunks are. After the last, the export's tally is whole."""
+    export.count_unread()
+    if single := _single(export):
+        return Written(encoded(single.write(export)), single.suffix, single.content_type)
+    return Written(zipped(_with_card(export)), "zip", "application/zip")
+
+
+def rehearse(export: Export) -> None:
+    """Tally the export's entries, with what its format cannot hold, and keep nothing."""
+    single = _single(export)
+    for _, content in [("", single.write(export))] if single else _ZIPS[export.options.format](export):
+        deque(() if isinstance(content, str) else content, maxlen=0)
+
+
+def _single(export: Export) -> _Single | None:
+    if export.options.format == "conll" and export.rule and not export.shares:
+        return _Single(_conll, "conll", "text/plain; charset=utf-8")
+    return _SINGLES.get(export.options.format)
+
+
+def _with_card(export: Export) -> Iterator[File]:
+    yield from _ZIPS[export.options.format](export)
+    yield "README.md", card(export)
+
+
+def _json_lines(export: Export) -> Iterator[str]:
+    return _training_lines(export, export.entries()) if export.rule else map(corpus.line, export.entries())
+
+
+def _training_lines(export: Export, entries: Iterable[Entry]) -> Iterator[str]:
+    empty = export.training.always_empty()
+    return lines_showing_types(entries, {k: v for k, v in export.training.types().items() if k not in empty})
+
+
+def _dataset(export: Export) -> Iterator[File]:
+    for split, entries in by_split(export.entries()):
+        yield f"{split}.jsonl", _training_lines(export, entries)
+
+
+def _label_table(export: Export) -> Iterator[str]:
+    entries, meta = export.entries(), list(export.meta)
+    if export.version:
+        questions = {question.name: question.labels for question in export.version.scheme.questions}
+        keys = ["split"] if export.shares else []
+        return csv_lines(tables.gold_rows(entries, keys, questions, meta, export.tally))
+    rounds = export.selection.submitted_rounds
+    names = dict.fromkeys(question.name for round_ in rounds for question in round_.version.scheme.questions)
+    keys = ["annotator", "round"] if len(rounds) > 1 else ["annotator"]
+    return csv_lines(tables.label_rows(entries, keys, list(names), meta, export.tally))
+
+
+def _span_table(export: Export) -> Iterator[str]:
+    keys = ["decided_by", "share"] if export.rule else ["annotator", "round"]
+    keys += ["split"] if export.shares else []
+    return csv_lines(tables.span_rows(export.entries(), keys, export.tally))
+
+
+def _continua(export: Export) -> Iterator[File]:
+    return tables.continua(export.entries(), _round_folders(export), export.tally)
+
+
+def _conll(export: Export) -> Iterator[str]:
+    return conll.write(map(_record, export.entries()), export.tally.lose)
+
+
+def _conll_files(export: Export) -> Iterator[File]:
+    if export.rule:
+        for split, entries in by_split(export.entries()):
+            yield f"{split}.conll", conll.write(map(_record, entries), export.tally.lose)
+        return
+    deque(export.entries(), maxlen=0)  # For the tally, since below a document comes once an annotator.
+    selection, folders = export.selection, _round_folders(export)
+    for round_ in selection.submitted_rounds:
+        submissions = selection.submissions().filter(round=round_, document__in=selection.documents())
+        members = submissions.values_list("annotator", flat=True).distinct()
+        for number, member in enumerate(sorted(members, key=export.names.__getitem__), start=1):
+            own = selection.submissions().filter(round=round_, annotator=member)
+            entries = export.submitted(selection.documents().filter(pk__in=own.values("document")), own)
+            path = f"{folders[round_.name]}{numbered(number, export.names[member])}.conll"
+            yield path, conll.write(map(_record, entries), export.tally.lose)
+
+
+def _brat(export: Export) -> Iterator[File]:
+    has_rounds = len(export.selection.submitted_rounds) > 1
+    for split, entries in by_split(export.entries()):
+        records = (_record(entry, with_rounds=has_rounds and not export.rule) for entry in entries)
+        for path, content in brat.write(records, export.tally.lose):
+            yield f"{split}/{path}" if export.shares else path, content
+
+
+def _round_folders(export: Export) -> dict[str, str]:
+    """By the round's name. A single round needs none."""
+    rounds = export.selection.rounds.values()
+    has_several = len(export.selection.submitted_rounds) > 1
+    return {r.name: f"{numbered(n, r.name)}/" if has_several else "" for n, r in enumerate(rounds, start=1)}
+
+
+def _record(entry: Entry, *, with_rounds: bool = False) -> Record:
+    annotations = [
+        Annotation(
+            annotation.get("annotator", "gold"),
+            [
+                Span(s["start"], s["end"], s["category"], _given(s.get("attributes", {})))
+                for s in annotation["spans"]
+            ],
+            labels_in(annotation),
+            annotation["round"] if with_rounds else None,
+        )
+        for annotation in entry.get("annotations", [entry])
+    ]
+    return Record(entry["id"], entry["text"], _given(entry["meta"]), annotations)
+
+
+def _given(values: Entry) -> Entry:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+_SINGLES = {
+    "corpus": _Single(_json_lines, "jsonl", "application/jsonl"),
+    "csv": _Single(_label_table, "csv", CSV_TYPE),
+    "spans-csv": _Single(_span_table, "csv", CSV_TYPE),
+}
+_ZIPS = {"dataset": _dataset, "conll": _conll_files, "brat": _brat, "pygamma": _continua}

@@ -1,0 +1,45 @@
+"""What a lead chooses about an export, and which choices go together."""
+
+from dataclasses import dataclass
+
+from common.errors import Refusal
+from curation.gold import Rule
+
+ALL = "all"
+LABELS = [(ALL, "Every submission, with its annotator, round and guideline version"), *Rule.choices]
+FORMATS = {
+    "corpus": "JSON Lines",
+    "dataset": "Zip of JSON Lines and their card, for Hugging Face",
+    "csv": "CSV of labels",
+    "spans-csv": "CSV of spans",
+    "conll": "CoNLL (BIO)",
+    "brat": "brat",
+    "pygamma": "pygamma-agreement CSV",
+}
+LARGEST_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    labels: str = ALL
+    format: str = "corpus"
+    version: int | None = None  # a guideline version's number
+    split: str = ""  # as typed, such as "80/10/10"
+    seed: int = 0
+    group_by: str = ""  # a key of the metadata
+    pseudonymise: bool = False
+
+    def __post_init__(self) -> None:
+        if self.labels == ALL:
+            needing_gold = {
+                "A zip for Hugging Face": self.format == "dataset",
+                "Choosing a guideline version": self.version is not None,
+                "Splitting": self.split,
+            }
+            for what, is_asked in needing_gold.items():
+                if is_asked:
+                    raise Refusal(f"{what} needs decided labels. Choose a rule, such as majority.")
+        elif self.format == "pygamma":
+            raise Refusal("pygamma-agreement compares annotators, so it needs all submissions, not a rule.")
+        if self.group_by and not self.split:
+            raise Refusal("Keeping a group together needs a split. Give one, such as 80/10/10.")

@@ -1,0 +1,75 @@
+"""The entries of the corpus file: each document with every submission."""
+
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotation.models import Assignment, Document, Round
+from annotation.submissions import with_submissions
+from annotation.work import Work
+from exchange.exporting.tally import Tally
+from exchange.formats import corpus
+from exchange.formats.records import DEFAULT_QUESTION
+
+Entry = dict[str, Any]  # a line of JSON Lines
+
+
+def corpus_entries(
+    documents: QuerySet[Document],
+    submissions: QuerySet[Assignment],
+    rounds: Iterable[Round],
+    names: dict[int, str],
+) -> Iterator[Entry]:
+    wordings = {round_.pk: _Wording(round_) for round_ in rounds}
+    for document, submitted in with_submissions(documents, submissions):
+        # By name, since the order in which members joined would give their pseudonyms away.
+        submitted.sort(key=lambda one: (one.round_id, names[one.annotator_id]))
+        annotations = [wordings[s.round_id].annotation(names[s.annotator_id], s.work) for s in submitted]
+        yield {"id": document.name, "text": document.text, "meta": document.meta, "annotations": annotations}
+
+
+def tallied(entries: Iterable[Entry], tally: Tally) -> Iterator[Entry]:
+    for entry in entries:
+        tally.documents += 1
+        for annotation in entry["annotations"]:
+            tally.annotators.add(annotation["annotator"])
+            tally.submissions += 1
+            tally_content(annotation, tally)
+        yield entry
+
+
+def tally_content(annotation: Entry, tally: Tally) -> None:
+    for span in annotation["spans"]:
+        tally.categories[span["category"]] += 1
+    for question, label in labels_in(annotation).items():
+        tally.labels[question][label] += 1
+
+
+def labels_in(annotation: Entry) -> dict[str, str]:
+    """The answered questions of a submission, or of a training file's entry."""
+    labels = annotation.get("labels") or {DEFAULT_QUESTION: annotation.get("label")}
+    return {question: label for question, label in labels.items() if label is not None}
+
+
+class _Wording:
+    """A round's stored work, which says ids, in the names of its guideline version."""
+
+    def __init__(self, round_: Round) -> None:
+        self._round = {"round": round_.name, "guideline_version": round_.version.number}
+        self._categories = round_.version.scheme.category_names()
+        self._questions = round_.version.scheme.question_names()
+
+    def annotation(self, annotator: str, work: Work) -> Entry:
+        spans = []
+        for span in sorted(work["spans"], key=itemgetter("start", "end")):
+            entry = {
+                "start": span["start"],
+                "end": span["end"],
+                "category": self._categories[span["category"]],
+            }
+            spans.append(entry | {"attributes": span["attributes"]} if span.get("attributes") else entry)
+        labels = {self._questions[question]: label for question, label in work["answers"].items()}
+        answers = corpus.label_entries(labels, list(self._questions.values()))
+        return {"annotator": annotator, **self._round, **answers, "spans": spans}

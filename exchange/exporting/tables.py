@@ -1,0 +1,109 @@
+"""Entries as rows of a table."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from common.spreadsheets import csv_lines
+from common.text import unused_name
+from exchange.exporting.columns import as_text
+from exchange.exporting.submissions import Entry, labels_in
+from exchange.exporting.tally import Tally
+from exchange.exporting.zips import File, numbered
+
+Row = list[Any]
+
+
+def label_rows(
+    entries: Iterable[Entry], keys: Sequence[str], questions: Sequence[str], meta: Sequence[str], tally: Tally
+) -> Iterator[Row]:
+    """A row for each submission. `keys` are those of a submission that get a column."""
+    yield _distinct(["id", "text", *keys, *_titles(questions), *meta])
+    for entry in entries:
+        for annotation in entry["annotations"]:
+            _lose(tally, "spans", len(annotation["spans"]))
+            labels = map(labels_in(annotation).get, questions)
+            yield [
+                entry["id"],
+                entry["text"],
+                *map(annotation.get, keys),
+                *labels,
+                *_cells(entry["meta"], meta),
+            ]
+
+
+def gold_rows(
+    entries: Iterable[Entry],
+    keys: Sequence[str],
+    questions: Mapping[str, Sequence[str]],
+    meta: Sequence[str],
+    tally: Tally,
+) -> Iterator[Row]:
+    """A row for each document. `questions` has the labels of each."""
+    header = ["id", "text", *keys, *_titles(list(questions))]
+    for question, labels in questions.items():
+        of = f"{question}: " if len(questions) > 1 else ""
+        header += [f"{of}decided by", *(f"{of}share of {label}" for label in labels)]
+    yield _distinct([*header, *meta])
+    for entry in entries:
+        _lose(tally, "spans", len(entry["spans"]))
+        row = [entry["id"], entry["text"], *map(entry.get, keys), *map(labels_in(entry).get, questions)]
+        for question in questions:
+            row += [entry["decided_by"][question], *entry["shares"][question].values()]
+        yield row + _cells(entry["meta"], meta)
+
+
+def span_rows(entries: Iterable[Entry], keys: Sequence[str], tally: Tally) -> Iterator[Row]:
+    """A row for each span. `keys` are those of a span, or of what it stands in, that get a column."""
+    yield ["id", "start", "end", "category", "words", "attributes", *keys]
+    for entry in entries:
+        for annotation in entry.get("annotations", [entry]):
+            _lose(tally, "document labels", len(labels_in(annotation)))
+            _lose(tally, "annotations without a span, which have no row", not annotation["spans"])
+            for span in annotation["spans"]:
+                start, end = span["start"], span["end"]
+                attributes = {k: v for k, v in span.get("attributes", {}).items() if v is not None}
+                row = [entry["id"], start, end, span["category"], entry["text"][start:end]]
+                yield [*row, as_text(attributes) if attributes else None, *map((annotation | span).get, keys)]
+
+
+def continua(entries: Iterable[Entry], folders: Mapping[str, str], tally: Tally) -> Iterator[File]:
+    """pygamma-agreement's CSV for each document, in the folder of each of its rounds."""
+    for number, entry in enumerate(entries, start=1):
+        by_round: dict[str, list[Row]] = {}
+        for annotation in entry["annotations"]:
+            _lose(tally, "document labels", len(labels_in(annotation)))
+            _lose(
+                tally,
+                "submissions without a span, whose annotator pygamma will miss",
+                not annotation["spans"],
+            )
+            for span in annotation["spans"]:
+                _lose(tally, "attributes", "attributes" in span)
+                row = [annotation["annotator"], span["category"], span["start"], span["end"]]
+                by_round.setdefault(annotation["round"], []).append(row)
+        for round_name, rows in by_round.items():
+            # pygamma-agreement would read the byte order mark as part of the first name.
+            content = "".join(islice(csv_lines(rows), 1, None))
+            yield f"{folders[round_name]}{numbered(number, entry['id'])}.csv", content
+
+
+def _lose(tally: Tally, what: str, count: int) -> None:
+    if count:
+        tally.lost[what] += count
+
+
+def _titles(questions: Sequence[str]) -> Sequence[str]:
+    return ["label"] if len(questions) == 1 else questions
+
+
+def _cells(meta: Mapping[str, Any], keys: Sequence[str]) -> Row:
+    values = map(meta.get, keys)
+    return [as_text(value) if isinstance(value, bool | list | dict) else value for value in values]
+
+
+def _distinct(header: list[str]) -> Row:
+    titles: list[str] = []
+    for title in header:
+        titles.append(unused_name(title, titles))
+    return titles
