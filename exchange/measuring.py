@@ -1,22 +1,28 @@
 """Agreement straight from a file, with no database."""
 
-from collections.abc import Iterable
-from unicodedata import normalize
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from agreement import measures
 from common.errors import Refusal
 from common.text import quoted_list
-from exchange.formats import Annotation, Record, Source, read
-from exchange.formats.continuum import read_continuum
+from exchange.formats import FORMATS, Annotation, Reading, Record, Source, read
+from exchange.formats.continuum import is_continuum, read_continuum
 from exchange.formats.vocabulary import in_order
 
 
-def documents_in(source: Source, round_name: str | None = None) -> list[measures.Document]:
-    if source.suffix in (".csv", ".tsv"):
-        if round_name:
-            raise Refusal(f"{source.name} is a table of spans, which has no rounds. Leave out --round.")
-        return [_continuum(source)]
-    return _joined(read([source]), round_name)
+def documents_in(
+    sources: Sequence[Source], reading: Reading | None = None, round_name: str | None = None
+) -> list[measures.Document]:
+    reading = reading or Reading()
+    reading.choices.check(FORMATS)
+    if len(sources) == 1 and not reading.choices.format and not reading.choices.columns:
+        source = replace(sources[0], encoding=reading.choices.encoding)
+        if is_continuum(source):
+            if round_name:
+                raise Refusal(f"{source.name} is a table of spans, which has no rounds. Leave out --round.")
+            return [_continuum(source)]
+    return _joined(read(sources, reading), round_name)
 
 
 def _continuum(source: Source) -> measures.Document:
@@ -60,7 +66,7 @@ def _submission(annotation: Annotation) -> measures.Submission:
         measures.Span(
             s.start,
             s.end,
-            normalize("NFC", s.category),
+            s.category,
             tuple((k, str(v)) for k, v in sorted(s.attributes.items())),
         )
         for s in annotation.spans

@@ -1,10 +1,14 @@
 """The flags that say how to read files, shared by the commands that do."""
 
+import os
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from exchange.formats import FORMATS, Choices
+from exchange.formats import FORMATS, Choices, Reading, Source
 from exchange.formats.reading import EMPTY_MEANINGS, OFFSET_UNITS, ROLES
 
 
@@ -28,6 +32,36 @@ def add_choice_arguments(parser: ArgumentParser) -> None:
 def choices_from(options: Mapping[str, Any]) -> Choices:
     given = {name: options[name] for name in ("format", "encoding", "offsets", "empty", "annotator")}
     return Choices(**given, columns=dict(options["columns"] or ()))
+
+
+def sources_at(paths: Sequence[Path]) -> list[Source]:
+    """Several paths keep the folders that tell them apart, which may be all that names an annotator."""
+    if len(paths) == 1:
+        return Source.all_at(paths[0])
+    places = [Path(os.path.normpath(path.absolute())) for path in paths]
+    root = Path(os.path.commonpath([place.parent for place in places]))
+    return [
+        replace(
+            source,
+            name=((place if place.is_dir() else place.parent) / source.name).relative_to(root).as_posix(),
+        )
+        for place in places
+        for source in Source.all_at(place)
+    ]
+
+
+def reading_lines(reading: Reading) -> Iterator[str]:
+    """How the files were read, as the flags that would say so, and what was doubtful or left out."""
+    flags = [
+        f"--{name} {reading.used[name]}" for name in ("format", "offsets", "empty") if reading.used.get(name)
+    ]
+    for column, role in reading.used.get("columns", {}).items():
+        flags.append(f"--column {shlex.quote(f'{column}={role}')}")
+    if flags and flags != ["--format corpus"]:
+        yield f"Read as: {' '.join(flags)}"
+    for what, (count, place) in reading.losses.items():
+        yield f"Left out: {what} ({count:,}), first in {place}."
+    yield from reading.warnings
 
 
 def _column_role(text: str) -> tuple[str, str]:

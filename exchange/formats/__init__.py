@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from exchange.formats.checks import checked
+from exchange.formats.kinds import refuse_unread
 from exchange.formats.readers import READERS
 from exchange.formats.reading import Choices, Reading
 from exchange.formats.records import Annotation, BadInput, Record, Span
@@ -14,18 +15,25 @@ __all__ = ["FORMATS", "Annotation", "BadInput", "Choices", "Reading", "Record", 
 FORMATS = {name: title for name, (title, _) in READERS.items()}
 
 
-def read(
-    sources: Sequence[Source], reading: Reading | None = None, *, format: str | None = None
-) -> Iterator[Record]:
+def read(sources: Sequence[Source], reading: Reading | None = None) -> Iterator[Record]:
     """The files' documents, one at a time. Raises BadInput at the end with everything that was wrong."""
-    reading = reading or Reading(Choices(format=format))
+    reading = reading or Reading()
+    reading.choices.check(FORMATS)
     found = False
-    with unpacked(sources, reading.choices.encoding) as files:
-        name = reading.choices.format or next(n for n, (_, r) in READERS.items() if r.recognises(files))
-        reading.used |= {"format": name, "encoding": reading.choices.encoding}
-        for record in checked(READERS[name][1].read(files, reading), reading.problems):
-            found = True
-            yield record
+    with reading.problems.collecting(), unpacked(sources, reading.choices.encoding) as files:
+        if name := reading.choices.format or _recognise(files):
+            reading.used |= {"format": name, "encoding": reading.choices.encoding}
+            for record in checked(READERS[name][1].read(files, reading), reading):
+                found = True
+                yield record
     reading.problems.raise_if_any()
     if not found:
-        raise BadInput([f"{', '.join(source.name for source in sources)}: there is no document in it."])
+        names = ", ".join(source.name for source in sources[:5]) or "The folder"
+        raise BadInput([f"{names}: there is no document in it."])
+
+
+def _recognise(files: Sequence[Source]) -> str | None:
+    name = next((name for name, (_, reader) in READERS.items() if files and reader.recognises(files)), None)
+    if not name:
+        refuse_unread(files, unknown_too=True)
+    return name

@@ -15,48 +15,49 @@ from exchange.formats.limits import (
     LONGEST_VALUE,
     MOST_SPANS,
 )
-from exchange.formats.records import Annotation, Problems, Record
+from exchange.formats.reading import Reading
+from exchange.formats.records import Annotation, Record
+from exchange.formats.spellings import Spellings
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def checked(records: Iterable[Record], problems: Problems) -> Iterator[Record]:
+def name_after(text: str) -> str:
+    """For a document without an id, so that importing the file again finds the same one."""
+    return f"text-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def checked(records: Iterable[Record], reading: Reading) -> Iterator[Record]:
     """The sound records, each with an id. An id may come again, with the same text and other annotators."""
-    hashes: dict[str, bytes] = {}
-    unnamed: Counter[bytes] = Counter()
+    problems, spellings = reading.problems, Spellings(reading)
+    hashes: dict[str, int] = {}
+    unnamed: Counter[str] = Counter()
     submissions: set[int] = set()
-    spellings: dict[tuple[str | None, str], str] = {}
     for record in records:
         if faults := list(_faults(record)):
             for fault in faults:
                 problems.add(record.place, fault)
             continue
-        text_hash = hashlib.sha256(record.text.encode()).digest()[:12]
         if record.id is None:
-            # Named after the text, so that importing the file again finds the same document.
-            unnamed[text_hash] += 1
-            repeat = f"-{unnamed[text_hash]}" if unnamed[text_hash] > 1 else ""
-            record.id = f"text-{text_hash.hex()[:12]}{repeat}"
-        if hashes.setdefault(record.id, text_hash) != text_hash:
+            name = name_after(record.text)
+            unnamed[name] += 1
+            record.id = name if unnamed[name] == 1 else f"{name}-{unnamed[name]}"
+        if hashes.setdefault(record.id, hash(record.text)) != hash(record.text):
             problems.add(record.place, f"the id “{record.id}” was used before for another text. Rename one.")
             continue
         for annotation in record.annotations:
-            _respell(annotation, spellings)
+            spellings.respell(annotation)
             key = hash((record.id, annotation.annotator, annotation.round))
             if key in submissions:
-                problems.add(
-                    record.place, f"“{annotation.annotator}” annotates “{record.id}” twice. Keep one."
-                )
+                problems.add(record.place, _twice(annotation.annotator, record.id, reading))
             submissions.add(key)
         yield record
 
 
-def _respell(annotation: Annotation, spellings: dict[tuple[str | None, str], str]) -> None:
-    """“Positive” and “positive” are one label, spelt as it was first."""
-    for span in annotation.spans:
-        span.category = spellings.setdefault((None, span.category.casefold()), span.category)
-    for question, label in annotation.labels.items():
-        annotation.labels[question] = spellings.setdefault((question, label.casefold()), label)
+def _twice(annotator: str, document: str, reading: Reading) -> str:
+    nobody = annotator == reading.used.get("annotator")
+    advice = "Say who made each, under “annotator”, or keep one." if nobody else "Keep one."
+    return f"“{annotator}” annotates “{document}” twice. {advice}"
 
 
 def _faults(record: Record) -> Iterator[str]:
@@ -89,7 +90,8 @@ def _annotation_faults(annotation: Annotation, length: int) -> Iterator[str]:
                 "Offsets count Unicode code points from 0."
             )
     for name in names:
-        yield from _string_faults(name, "a name or label", LONGEST_NAME)
+        if len(name) > LONGEST_NAME or not name.isprintable():
+            yield from _string_faults(name, "a name or label", LONGEST_NAME)
 
 
 def _meta_faults(value: Any, depth: int) -> Iterator[str]:
@@ -99,7 +101,8 @@ def _meta_faults(value: Any, depth: int) -> Iterator[str]:
         yield from _string_faults(value, "the metadata", None)
     elif isinstance(value, dict | list):
         for inner in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _meta_faults(inner, depth + 1)
+            if not (type(inner) is str and inner.isprintable()):
+                yield from _meta_faults(inner, depth + 1)
     elif value in (float("inf"), float("-inf")):
         yield "the metadata holds a number too large to store."
 
@@ -107,6 +110,7 @@ def _meta_faults(value: Any, depth: int) -> Iterator[str]:
 def _string_faults(text: str, what: str, longest: int | None) -> Iterator[str]:
     if found := _UNSTORABLE.search(text):
         character = json.dumps(found.group())
-        yield f"{what} has {character} at position {found.start()}, which is not text. Remove it."
+        advice = "If the file is in UTF-16, name that encoding." if text.count("\0") > 1 else "Remove it."
+        yield f"{what} has {character} at position {found.start()}, which is not text. {advice}"
     elif longest and len(text) > longest:
         yield f"{what} (“{text[:30]}…”) is longer than {longest} characters. Shorten it."

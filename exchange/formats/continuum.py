@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-from exchange.formats.delimited import number_in, table_in
+from exchange.formats.delimited import number_in, sheet_in, table_in
+from exchange.formats.headings import ID, TEXT, TOTALS, plain
 from exchange.formats.records import BadInput, Problems
+from exchange.formats.sheets import header_in, is_data, sample_of
 from exchange.formats.sources import Source
 
 ORDER = "Without a header, the columns are annotator, category, start and end, in that order."
 _HEADINGS = {"annotation": "category", "label": "category", "coder": "annotator", "rater": "annotator"}
-_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 class Unit(NamedTuple):
@@ -18,6 +19,19 @@ class Unit(NamedTuple):
     category: str
     start: float
     end: float
+
+
+def is_continuum(source: Source) -> bool:
+    """It has offsets and no documents, or else no header, which every other table needs."""
+    sample = sample_of(sheet_in(source).rows()) if source.suffix in (".csv", ".tsv") else []
+    if not sample:
+        return False
+    position = header_in(sample)
+    header = sample[position][1]
+    names = set(map(plain, header))
+    if names & {"start", "end"}:
+        return names >= {"start", "end"} and not names & {*TEXT, *ID, "item", "document", "doc"}
+    return len(header) >= 4 and is_data(header, sample[position + 1 :])
 
 
 def read_continuum(source: Source) -> list[Unit]:
@@ -32,7 +46,7 @@ def read_continuum(source: Source) -> list[Unit]:
             continue
         name = normalize("NFKC", unit.annotator).casefold().rstrip(".:")
         first = spellings.setdefault(name, unit.annotator)
-        if name in _TOTALS:
+        if name in TOTALS:
             problems.add(place, f"“{unit.annotator}” looks like a row of totals. Remove it.")
         elif first != unit.annotator:
             problems.add(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from exchange.formats.json_entries import entries_in, first_entries
 from exchange.formats.json_values import (
     Malformed,
     as_list,
@@ -11,36 +12,87 @@ from exchange.formats.json_values import (
     as_object,
     as_offset,
     is_blank,
-    json_lines,
-    parsed,
 )
+from exchange.formats.kinds import are_all, kinds_of, of_kind
 from exchange.formats.reading import Reading
 from exchange.formats.records import DEFAULT_ANNOTATOR, DEFAULT_QUESTION, Annotation, Record, Span
+from exchange.formats.roles import given_role
 from exchange.formats.sources import Source
+
+_OWN_KEYS = {
+    "id",
+    "text",
+    "meta",
+    "annotations",
+    "label",
+    "labels",
+    "spans",
+    "annotator",
+    "round",
+    "guideline_version",
+}
+_ALL_KEYS = _OWN_KEYS | {"start", "end", "category", "attributes"}
 
 
 def recognises(sources: Sequence[Source]) -> bool:
-    return True
+    if not are_all(sources, "json"):
+        return False
+    files = [source for source, kind in zip(sources, kinds_of(sources), strict=True) if kind]
+    return all(_is_corpus(first_entries(source)) for source in files[:20])
+
+
+def _is_corpus(entries: list[Any]) -> bool:
+    objects = [entry for entry in entries if isinstance(entry, dict)]
+    plain = all("text" in entry and entry.keys() <= {"id", "text", "meta", "label"} for entry in objects)
+    return bool(objects) and (plain or any(map(is_annotated, objects)))
+
+
+def is_annotated(entry: dict[str, Any]) -> bool:
+    """Whether it holds more than a row of a table could."""
+    entry = _lower_keys(entry)
+    return isinstance(entry.get("labels"), dict) or any(
+        isinstance(entry.get(key), list) for key in ("annotations", "spans")
+    )
 
 
 def read(sources: Sequence[Source], reading: Reading) -> Iterator[Record]:
-    for source in sources:
-        yield from parsed(json_lines(source, reading.problems), _record, reading.problems)
+    for source in of_kind(sources, "json", reading):
+        with reading.problems.collecting():
+            for place, entry in entries_in(source, reading.problems):
+                try:
+                    record = _record(_lower_keys(as_object(entry, "each document")), place, reading)
+                except Malformed as error:
+                    reading.problems.add(place, str(error))
+                else:
+                    yield record
 
 
-def _record(entry: dict[str, Any]) -> Record:
-    entry = _lower_keys(entry)
+def _record(entry: dict[str, Any], place: str, reading: Reading) -> Record:
     if not isinstance(entry.get("text"), str):
         raise Malformed(f"there is no “text” in quotes; the keys here are {', '.join(entry) or 'none'}.")
     annotations = [_annotation(item) for item in as_list(entry.get("annotations"), "“annotations”")]
     if not annotations and any(not is_blank(entry.get(key)) for key in ("label", "labels", "spans")):
-        annotations = [_annotation({"annotator": DEFAULT_ANNOTATOR, **entry})]
-    return Record(
-        id=None if is_blank(entry.get("id")) else as_name(entry["id"], "“id”"),
-        text=entry["text"],
-        meta=as_object(entry.get("meta") or {}, "“meta”"),
-        annotations=annotations,
-    )
+        if "annotator" not in entry:
+            reading.used["annotator"] = entry["annotator"] = reading.choices.annotator or DEFAULT_ANNOTATOR
+        annotations = [_annotation(entry)]
+    meta = as_object(entry.get("meta") or {}, "“meta”")
+    if not entry.keys() <= _OWN_KEYS:
+        meta = _other_keys(entry, place, reading) | meta
+    id_ = None if is_blank(entry.get("id")) else as_name(entry["id"], "“id”")
+    return Record(id_, entry["text"], meta, annotations, place)
+
+
+def _other_keys(entry: dict[str, Any], place: str, reading: Reading) -> dict[str, Any]:
+    """They are metadata, unless the line says under “meta” what its metadata is."""
+    kept = {}
+    for key, value in entry.items():
+        if key not in _OWN_KEYS and not is_blank(value):
+            role = given_role(key, reading.choices.columns)
+            if role == "meta" or (role is None and "meta" not in entry):
+                kept[key] = value
+            elif role != "ignore":
+                reading.lose("values of keys that the corpus file does not have", f"{place} (“{key[:40]}”)")
+    return kept
 
 
 def _annotation(item: Any) -> Annotation:
@@ -76,7 +128,10 @@ def _span(item: Any) -> Span:
 
 
 def _lower_keys(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in entry.items()} | entry
+    if entry.keys() <= _ALL_KEYS:
+        return entry
+    lowered = ((key, key.strip().lower()) for key in entry)
+    return {low if low in _ALL_KEYS and low not in entry else key: entry[key] for key, low in lowered}
 
 
 def line(entry: Mapping[str, Any]) -> str:

@@ -7,6 +7,9 @@ from typing import Any
 from exchange.formats.records import Problems, Record
 from exchange.formats.sources import Source
 
+DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+TOO_DEEP = "this JSON is nested too deeply, or holds a number that is too long."
+
 
 class Malformed(ValueError):
     """One entry of a file is wrong; the reader adds the place."""
@@ -14,15 +17,15 @@ class Malformed(ValueError):
 
 def json_lines(source: Source, problems: Problems) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(source.lines(), start=1):
-        if not line.strip():
+        if line.isspace():
             continue
         place = f"{source.name}, line {number}"
         try:
-            yield place, json.loads(line, parse_constant=lambda _: None)
+            yield place, DECODER.decode(line.removeprefix("\ufeff"))
         except json.JSONDecodeError as error:
             problems.add(place, f"this is not valid JSON ({error.msg} at column {error.colno}).")
         except (RecursionError, ValueError):
-            problems.add(place, "this JSON is nested too deeply, or holds a number that is too long.")
+            problems.add(place, TOO_DEEP)
 
 
 def parsed(
@@ -52,13 +55,13 @@ def as_list(value: Any, what: str) -> list[Any]:
 
 def as_name(value: Any, what: str) -> str:
     """An id, label or category. 3, 3.0 and "3" are the same."""
+    if type(value) is str and (name := value.strip()):
+        return name
     if isinstance(value, bool):
         return json.dumps(value)
     if isinstance(value, int | float):
         return str(value).removesuffix(".0")
-    if not isinstance(value, str) or not value.strip():
-        raise Malformed(f"{what} must be a word or a number, but is {_shown(value)}.")
-    return value.strip()
+    raise Malformed(f"{what} must be a word or a number, but is {_shown(value)}.")
 
 
 def as_offset(value: Any, what: str) -> int:

@@ -1,16 +1,28 @@
 """A .txt file is one document, named after the file."""
 
 from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+from unicodedata import normalize
 
+from exchange.formats.kinds import are_all, of_kind
+from exchange.formats.limits import LONGEST_TEXT
 from exchange.formats.reading import Reading
 from exchange.formats.records import Record
 from exchange.formats.sources import Source
 
 
 def recognises(sources: Sequence[Source]) -> bool:
-    return all(source.suffix in (".txt", ".md") for source in sources)
+    return are_all(sources, "text")
 
 
 def read(sources: Sequence[Source], reading: Reading) -> Iterator[Record]:
+    """Folders that all the files share say nothing. The others are part of the name, and are metadata."""
+    sources = of_kind(sources, "text", reading)
+    wrapper = commonprefix([source.name for source in sources]).rfind("/") + 1  # noqa: RUF071
     for source in sources:
-        yield Record(id=source.stem, text=source.text(), place=source.name)
+        folder = normalize("NFC", source.name[wrapper:].rpartition("/")[0])
+        name = f"{folder}/{normalize('NFC', source.stem)}".removeprefix("/")
+        with reading.problems.collecting():
+            yield Record(
+                name, source.text(LONGEST_TEXT), {"folder": folder} if folder else {}, place=source.name
+            )

@@ -1,10 +1,11 @@
 """What a user may choose about how files are read, and what one pass over them found out."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from exchange.formats.records import Problems
+from exchange.formats.records import BadInput, Problems
 
 OFFSET_UNITS = {
     "code-points": "Unicode code points",
@@ -34,6 +35,18 @@ class Choices:
     empty: str | None = None  # one of EMPTY_MEANINGS, for an annotation with nothing in it
     annotator: str | None = None  # for files that name nobody
     columns: Mapping[str, str] = field(default_factory=dict)  # from a column or key to one of ROLES
+
+    def check(self, formats: Collection[str]) -> None:
+        allowed = [(self.format, formats), (self.offsets, OFFSET_UNITS), (self.empty, EMPTY_MEANINGS)]
+        for choice, among in [*allowed, *((role, ROLES) for role in self.columns.values())]:
+            if choice and choice not in among:
+                raise BadInput([f"“{choice}” is not one of {', '.join(among)}."])
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding).read()
+        except (LookupError, ValueError):
+            raise BadInput(
+                [f"“{self.encoding}” is no encoding. Try utf-8, utf-16 or windows-1252."]
+            ) from None
 
 
 @dataclass

@@ -1,5 +1,7 @@
 """What every format is read into, and how problems in a file are collected."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,8 +59,22 @@ class Problems:
         self.lines: list[str] = []
 
     def add(self, place: str, cause: str) -> None:
-        self.lines.append(f"{place}: {cause}")
-        if len(self.lines) == MOST_PROBLEMS:
+        self._note(f"{place}: {cause}")
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        """A file that cannot be read does not keep the others' problems from being found."""
+        try:
+            yield
+        except BadInput as bad:
+            if len(self.lines) >= MOST_PROBLEMS:
+                raise
+            for line in bad.problems:
+                self._note(line)
+
+    def _note(self, line: str) -> None:
+        self.lines.append(line)
+        if len(self.lines) >= MOST_PROBLEMS:
             raise BadInput([*self.lines, f"Reading stopped after {MOST_PROBLEMS} problems."])
 
     def raise_if_any(self) -> None:

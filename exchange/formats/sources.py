@@ -56,6 +56,14 @@ class Source:
             ]
         )
 
+    def beginning(self) -> str:
+        """Enough to recognise a format by. Nothing if it cannot be decoded, which the reader then reports."""
+        with self.decoded() as stream:
+            try:
+                return stream.read(200_000)
+            except UnicodeError:
+                return ""
+
     def lines(self) -> Iterator[str]:
         with self.decoded() as stream:
             try:

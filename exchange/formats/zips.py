@@ -11,7 +11,14 @@ from lzma import LZMAError
 from os import SEEK_END
 from typing import IO
 
-from exchange.formats.limits import DEEPEST_ZIP, LARGEST_FILE, LARGEST_UNPACKED, MOST_FILES
+from exchange.formats.limits import (
+    ALWAYS_UNPACKED,
+    DEEPEST_ZIP,
+    LARGEST_FILE,
+    LARGEST_UNPACKED,
+    MOST_COMPRESSION,
+    MOST_FILES,
+)
 from exchange.formats.records import BadInput
 from exchange.formats.sources import Source
 
@@ -55,6 +62,9 @@ def opened(name: str, stream: IO[bytes]) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(stream)
     except (*DAMAGE, NotImplementedError, UnicodeError, OSError) as error:
         raise BadInput([_damaged(name, error)]) from None
+    size = sum(entry.file_size for entry in archive.infolist())
+    if size > max(ALWAYS_UNPACKED, MOST_COMPRESSION * stream.seek(0, SEEK_END)):
+        raise BadInput([f"{name}: it unpacks to over {MOST_COMPRESSION} times its size, which is the limit."])
     for entry in archive.infolist():
         if entry.flag_bits & 0x41:
             raise BadInput([f"{name}: it is locked with a password. Save it again without one."])
@@ -63,6 +73,8 @@ def opened(name: str, stream: IO[bytes]) -> zipfile.ZipFile:
             raise BadInput(
                 [f"{name}: it uses an unusual compression. Zip it again with the default, Deflate."]
             )
+        if entry.file_size > LARGEST_FILE:
+            raise BadInput([f"{name}: a file in it is over {LARGEST_FILE:,} bytes, the limit. Split it."])
         if entry.header_offset < 0:
             raise BadInput([_damaged(name, "an entry starts before the file")])
     return archive
@@ -89,19 +101,22 @@ class _Unpacker:
                 continue
             source = Source(prefix + path, partial(archive.open, entry), self.encoding)
             if source.suffix == ".zip":
-                yield from self.files_in(source.name, self._copy(source), f"{source.name}/", depth + 1)
+                copy = self.stack.enter_context(seekable_copy(source))
+                yield from self.files_in(source.name, copy, f"{source.name}/", depth + 1)
             else:
                 yield source
 
-    def _copy(self, source: Source) -> IO[bytes]:
-        """Reading a zip jumps about, which is slow within compressed data."""
-        copy = self.stack.enter_context(tempfile.SpooledTemporaryFile(_SMALL_ZIP))  # noqa: SIM115
+
+@contextmanager
+def seekable_copy(source: Source) -> Iterator[IO[bytes]]:
+    """Reading a zip jumps about, which is slow within compressed data."""
+    with tempfile.SpooledTemporaryFile(_SMALL_ZIP) as copy:
         try:
             with source.open() as stream:
                 shutil.copyfileobj(stream, copy)
         except DAMAGE as error:
             raise BadInput([_damaged(source.name, error)]) from None
-        return copy
+        yield copy
 
 
 def _path(entry: zipfile.ZipInfo) -> str:

@@ -28,7 +28,7 @@ def stored(report):
 
 
 def in_one_go(entries, **settings):
-    documents = documents_in(Source.of_bytes("corpus.jsonl", jsonl(*entries)))
+    documents = documents_in([Source.of_bytes("corpus.jsonl", jsonl(*entries))])
     result = measures.measure(documents, settings=measures.Settings(**settings))
     result["documents"] = {document["id"]: document["measures"] for document in result["documents"]}
     return json.loads(json.dumps(result))

@@ -1,15 +1,17 @@
 import json
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from accordant.management import base
+from accordant.management.choices import add_choice_arguments, choices_from, reading_lines, sources_at
 from accordant.management.output import progress_bar
 from agreement import measures
 from agreement.summary_text import summary_lines
 from common.errors import Refusal
 from common.text import quoted_list
-from exchange.formats import Source
+from exchange.formats import Reading, Source
 from exchange.formats.distances import read_distances
 from exchange.measuring import documents_in, questions_in
 
@@ -25,7 +27,7 @@ class Command(base.Command):
     help = "Measure agreement in a file. Needs no database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", metavar="FILE", type=Path)
+        parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="a file, a zip or a folder")
         parser.add_argument("--alpha", metavar="A", type=float, default=1.0, help="weight of position")
         parser.add_argument("--beta", metavar="B", type=float, default=1.0, help="weight of category")
         parser.add_argument("--distances", metavar="FILE.csv", type=Path, help="table of category distances")
@@ -46,11 +48,16 @@ class Command(base.Command):
         )
         parser.add_argument("--round", metavar="NAME", help="for an export that holds several rounds")
         parser.add_argument("--json", action="store_true")
+        add_choice_arguments(parser)
 
-    def handle(self, *, file: Path, **options: Any) -> None:
+    def handle(self, *, files: list[Path], **options: Any) -> None:
+        reading = Reading(choices_from(options))
         try:
-            documents = documents_in(Source.of_path(file), options["round"])
-            distances = self._distances(options["distances"], documents) if options["distances"] else {}
+            documents = documents_in(sources_at(files), reading, options["round"])
+            for line in reading_lines(reading):
+                self.stderr.write(line, style_func=str)
+            table = options["distances"]
+            distances = self._distances(table, reading.choices.encoding, documents) if table else {}
             with progress_bar() as progress:
                 result = measures.measure(
                     documents,
@@ -65,8 +72,10 @@ class Command(base.Command):
             raise Refusal(str(error)) from None
         self.stdout.write(json.dumps(result) if options["json"] else "\n".join(summary_lines(result)))
 
-    def _distances(self, path: Path, documents: list[measures.Document]) -> dict[tuple[str, str], float]:
-        distances = read_distances(Source.of_path(path))
+    def _distances(
+        self, path: Path, encoding: str, documents: list[measures.Document]
+    ) -> dict[tuple[str, str], float]:
+        distances = read_distances(replace(Source.of_path(path), encoding=encoding))
         used = {span.category for d in documents for submission in d.submissions for span in submission.spans}
         if missing := used - {name for pair in distances for name in pair}:
             self.stderr.write(

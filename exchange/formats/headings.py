@@ -1,0 +1,48 @@
+"""What the headings of columns, and the keys of JSON objects, usually mean. The likeliest come first."""
+
+import re
+from unicodedata import normalize
+
+
+def _names(listed: str) -> tuple[str, ...]:
+    return tuple(listed.split(", "))
+
+
+TEXT = _names("text, texts, full text, texte, texto, testo, tekst, text content, raw text")
+# These may also head a name, a number or an annotator's remark, so their cells decide.
+MAYBE_TEXT = _names(
+    "content, body, sentence, tweet, review, utterance, message, post, passage, paragraph, segment, excerpt, "
+    "document, doc, abstract, response, comment, satz, headline, item, data"
+)
+ID = _names("id, doc id, document id, item id, text id, unit id, identifier")
+MAYBE_ID = _names(
+    "item, unit, document, doc, uid, key, case, subject, sentence, segment, file, filename, file name, name, "
+    "no, nr, number, #"
+)
+_WHO = _names("annotator, coder, rater, worker, judge, labeler, labeller, observer, annotated by, coded by")
+ANNOTATOR = tuple(f"{who}{more}" for who in _WHO for more in ("", " id", " name"))
+LABEL = _names("label, labels")
+# Beside an annotator these are answers; in a table of texts they are metadata.
+MAYBE_LABEL = _names(
+    "annotation, code, category, class, rating, answer, sentiment, stance, judgement, judgment, tag, "
+    "decision, choice, score, value"
+)
+PLAIN = frozenset((*TEXT, *ID, "item", *ANNOTATOR, *LABEL, "start", "end"))
+KNOWN = PLAIN | {*MAYBE_TEXT, *MAYBE_ID, *MAYBE_LABEL}
+
+ONE_ANNOTATOR = re.compile(rf"({'|'.join(_WHO)}|ann)( ?\d+| (?!id$|name$)\w+)|[ar] ?\d+")
+NO_ANNOTATOR = re.compile(
+    r"^(is|has|n|num) |\b(gold|majority|consensus|final|adjudicated|truth|agree\w*|match|total|sum|mean|"
+    r"median|average|count|notes?|comments?|remarks?|confidence|date|time\w*|seconds|duration|year|month|day|age|"
+    r"source|split|batch|round|lang\w*|page|chapter|likes|retweets|replies|predict\w*|id)\b"
+)
+# How R, pandas, Excel and databases write an empty cell.
+MISSING = frozenset(("NA", "NaN", "nan", "#N/A", "NULL", "null", "<NA>", "\\N"))
+TOTALS = frozenset(_names("total, totals, grand total, subtotal, sum, summe, gesamt"))
+SUMMARIES = TOTALS | set(_names("mean, average, count, agreement, kappa"))
+
+
+def plain(heading: str) -> str:
+    """“Doc_ID ” and “docId” are “doc id”."""
+    spaced = re.sub(r"(?<=[a-z])I[dD]\b", " id", normalize("NFKC", heading[:200]))
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.casefold()))

@@ -1,0 +1,235 @@
+"""Which column is the text, the id, the annotator or a label: by its heading first, then by its cells."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from common.text import quoted_list
+from exchange.formats import headings
+from exchange.formats.delimited import number_in
+from exchange.formats.headings import plain
+from exchange.formats.records import BadInput
+
+FEW_LABELS = 30
+HOW_TO_SET = "Set the columns' roles (--column NAME=ROLE)"
+
+
+@dataclass
+class Layout:
+    roles: dict[str, str] = field(default_factory=dict)
+    # What rests on the cells alone, for the user to confirm.
+    guesses: list[str] = field(default_factory=list)
+
+    def having(self, role: str) -> list[str]:
+        return [column for column, its in self.roles.items() if its == role]
+
+    def one(self, role: str) -> str | None:
+        return next(iter(self.having(role)), None)
+
+
+def layout_of(place: str, columns: Mapping[str, Sequence[str]], given: Mapping[str, str]) -> Layout:
+    """`columns` holds the first cells under each heading, trimmed. Raises BadInput if they make no sense."""
+    finder = _Finder(columns, given)
+    finder.find()
+    if fault := finder.fault():
+        raise BadInput([f"{place}: {fault}"])
+    roles = finder.layout.roles
+    return Layout({column: roles.get(column, "meta") for column in columns}, finder.layout.guesses)
+
+
+def given_role(column: str, given: Mapping[str, str]) -> str | None:
+    loosely = (role for name, role in given.items() if name.strip().casefold() == column.strip().casefold())
+    return given.get(column) or next(loosely, None)
+
+
+class _Finder:
+    def __init__(self, columns: Mapping[str, Sequence[str]], given: Mapping[str, str]) -> None:
+        self.cells = columns
+        self.names = {column: plain(column) for column in columns}
+        self.values = {column: _values(cells) for column, cells in columns.items()}
+        self.given = {column: role for column in columns if (role := given_role(column, given))}
+        self.layout = Layout(dict(self.given))
+        self.one = self.layout.one
+
+    def find(self) -> None:
+        self.take("text", self.named(headings.TEXT))
+        self.take("id", self.named(headings.ID))
+        if not self.one("annotator-label"):
+            self.take("annotator", self.named(headings.ANNOTATOR))
+        self.take("text", (c for c in self.named(headings.MAYBE_TEXT) if self.is_prose(c, 8)))
+        longest = sorted(self.free(), key=lambda column: -sum(map(len, self.cells[column])))
+        varied = (c for c in longest if self.is_prose(c, 20) and self.is_varied(c))
+        self.take("text", varied, guess="the text")
+        ids = [*self.named(headings.MAYBE_ID), *(c for c in self.free()[:2] if self.names[c].endswith(" id"))]
+        self.take("id", filter(self.identifies, ids))
+        if not self.one("text"):
+            self.take("id", self.named(("item", "unit", "document", "doc")))
+        if not self.one("annotator") and not self.one("annotator-label"):
+            self.find_who_repeats()
+        if self.one("annotator"):
+            self.find_long()
+        else:
+            self.find_wide()
+        if not (self.one("text") or self.one("label") or self.one("annotator-label")):
+            self.take("text", (c for c in self.named(headings.MAYBE_TEXT) if self.values[c]))
+        for column in self.free():
+            if self.is_unnamed(column) and (not self.values[column] or self.counts_rows(column)):
+                self.layout.roles[column] = "ignore"
+
+    def find_who_repeats(self) -> None:
+        """Where documents come again with other labels, some column says whose each row is."""
+        key = self.one("id") or self.one("text")
+        labels = self.layout.having("label") or self.named(headings.LABEL + headings.MAYBE_LABEL)
+        if key and labels and len(self.values[key]) <= 0.7 * sum(map(bool, self.cells[key])):
+            others = (c for c in self.free() if c not in labels and not self.is_unique(c))
+            self.take("annotator", (c for c in others if self.is_unique(key, c)), guess="the annotator")
+
+    def find_long(self) -> None:
+        if not self.one("label"):
+            self.take_all("label", self.named(headings.LABEL) or self.named(headings.MAYBE_LABEL))
+        if not self.one("text") and not self.is_unique(str(self.one("annotator"))):
+            repeating = (c for c in self.free() if self.identifies(c) and not self.is_unique(c))
+            self.take("id", repeating, guess="the document's name")
+        if not self.one("label"):
+            answers = [c for c in self.free() if self.may_be_labels(c) and self.values[c]]
+            differing = [column for column in answers if not self.follows_document(column)]
+            self.take_all("label", differing or answers[-1:], guess="labels")
+        if not self.one("label") and self.one("annotator") not in self.given:
+            self.layout.roles[str(self.one("annotator"))] = "meta"
+
+    def find_wide(self) -> None:
+        if not self.one("annotator-label") and not self.one("label"):
+            free = [column for column in self.free() if not headings.NO_ANNOTATOR.search(self.names[column])]
+            named = [column for column in free if headings.ONE_ANNOTATOR.fullmatch(self.names[column])]
+            alike = self.alike([column for column in free if self.may_be_labels(column)])
+            if len(named) > 1 and set(alike) <= set(named):
+                self.take_all("annotator-label", named)
+            elif len(alike) > 1:
+                found = [column for column in free if column in alike or column in named]
+                self.take_all("annotator-label", found, guess="the labels of one annotator each")
+            else:
+                self.take("label", self.named(headings.LABEL))
+                if not self.one("text"):
+                    self.take("label", self.named(headings.MAYBE_LABEL))
+        if not self.one("text") and (self.one("label") or self.one("annotator-label")):
+            self.take("id", filter(self.is_unique, self.free()[:1]))
+
+    def alike(self, columns: list[str]) -> list[str]:
+        """The largest group of columns that draw on the same labels."""
+        first = next(iter(self.cells))
+        if not self.one("text") and not self.one("id") and self.is_unique(first):
+            columns = [column for column in columns if column != first]
+        columns = [column for column in columns if self.names[column] not in headings.LABEL]
+
+        def share(one: set[str], other: set[str]) -> bool:
+            return 2 * len(one & other) >= min(len(one), len(other)) > 0
+
+        groups = ([b for b in columns if share(self.values[a], self.values[b])] for a in columns[:50])
+        group = max(groups, key=len, default=[])
+        if len({value for column in group for value in self.values[column]}) < 2:
+            return []
+        # An annotator's first label may stand below the rows that were looked at.
+        late = [c for c in columns if not self.values[c] and len(group) > 1 and not self.is_unnamed(c)]
+        return group + late
+
+    def fault(self) -> str | None:
+        for role in ("text", "id", "annotator"):
+            if len(columns := self.layout.having(role)) > 1:
+                return f"{quoted_list(columns)} cannot all have the role “{role}”. Choose one."
+        wide, listed = self.layout.having("annotator-label"), quoted_list(self.cells)
+        if wide and (self.one("annotator") or self.one("label")):
+            return "“annotator-label” does not go with the roles “annotator” and “label”. Choose one way."
+        offsets = [
+            c for c in self.named(("start", "end", "start offset", "end offset")) if self.is_numeric(c)
+        ]
+        if len(offsets) > 1 and (self.one("annotator") or self.one("label")):
+            return (
+                f"{quoted_list(offsets)} look like offsets, and spans are not read from tables. "
+                "Use the corpus file, or give these columns the role “meta”."
+            )
+        if wide and not self.given and self.counts_votes(wide):
+            return (
+                f"{quoted_list(wide)} add up to the same in every row, so they seem to count votes. "
+                "Give each annotator's label instead, or give these columns the role “annotator-label”."
+            )
+        if self.one("text") or wide or (self.one("id") and self.one("label")):
+            return None
+        if self.one("annotator") and self.is_unique(str(self.one("annotator"))):
+            return (
+                "there seems to be a row for each annotator. Transpose the table, to a row for each document."
+            )
+        return f"there is no “text”, nor an id with labels, among {listed}. {HOW_TO_SET}, or rename them."
+
+    def take(self, role: str, candidates: Iterable[str], guess: str = "") -> None:
+        if not self.one(role) and (column := next(iter(candidates), None)) is not None:
+            self.take_all(role, [column], guess)
+
+    def take_all(self, role: str, columns: list[str], guess: str = "") -> None:
+        self.layout.roles |= dict.fromkeys(columns, role)
+        if columns and guess:
+            self.layout.guesses.append(
+                f"Taken to be {guess}: {quoted_list(columns)}. {HOW_TO_SET} if that is wrong."
+            )
+
+    def free(self) -> list[str]:
+        return [column for column in self.cells if column not in self.layout.roles]
+
+    def named(self, names: Sequence[str]) -> list[str]:
+        found = [column for column in self.free() if self.names[column] in names]
+        return sorted(found, key=lambda column: names.index(self.names[column]))
+
+    def is_unnamed(self, column: str) -> bool:
+        return self.names[column].rstrip("0123456789 ") in ("column", "unnamed", "")
+
+    def is_numeric(self, column: str) -> bool:
+        return bool(self.values[column]) and all(number_in(cell) is not None for cell in self.values[column])
+
+    def is_unique(self, *columns: str) -> bool:
+        rows = [row for row in zip(*(self.cells[column] for column in columns), strict=True) if any(row)]
+        return len(set(rows)) == len(rows) > 0
+
+    def is_varied(self, column: str) -> bool:
+        """Long labels are few, however many documents there are."""
+        documents = len(self.values[str(self.one("id"))]) if self.one("id") else len(self.cells[column]) / 10
+        return len(self.values[column]) >= 0.8 * documents
+
+    def is_prose(self, column: str, length: int) -> bool:
+        cells = self.cells[column]
+        worded = sum(" " in cell or not cell.isascii() for cell in cells)
+        long_enough = sum(len(cell.encode(errors="replace")) for cell in cells) >= length * len(cells)
+        filled = sum(map(bool, cells)) >= 0.9 * len(cells)
+        return filled and long_enough and 2 * worded >= len(cells) and self.follows_document(column)
+
+    def follows_document(self, column: str) -> bool:
+        keys = [self.one("id") or self.one("text"), *self.named(("item", "unit"))]
+        if not (key := next(filter(None, keys), None)) or self.is_unique(key):
+            return True
+        pairs = {pair for pair in zip(self.cells[key], self.cells[column], strict=True) if all(pair)}
+        return len(pairs) <= 1.1 * len({name for name, _ in pairs})
+
+    def identifies(self, column: str) -> bool:
+        who, text = self.one("annotator"), self.one("text")
+        if who and text and self.is_unique(column) and not self.is_unique(text):
+            return False  # it numbers the annotations, not the documents
+        return bool(self.values[column]) and self.is_unique(*filter(None, (column, who)))
+
+    def may_be_labels(self, column: str) -> bool:
+        count = len(self.values[column])
+        few = count <= FEW_LABELS or (not self.one("text") and (self.is_numeric(column) or count <= 500))
+        return few and not headings.NO_ANNOTATOR.search(self.names[column]) and not self.counts_rows(column)
+
+    def counts_rows(self, column: str) -> bool:
+        cells = list(self.cells[column])
+        counting = any(cells == [str(n) for n in range(first, first + len(cells))] for first in (0, 1))
+        return counting and (self.is_unnamed(column) or len(cells) > 10)
+
+    def counts_votes(self, columns: list[str]) -> bool:
+        rows = list(zip(*(self.cells[column] for column in columns), strict=True))
+        if len(rows) < 5 or not all(
+            cell.isdecimal() and len(cell) < 9 for row in rows for cell in row if cell
+        ):
+            return False
+        return len({sum(int(cell or 0) for cell in row) for row in rows}) == 1 and len(set(rows)) > 1
+
+
+def _values(cells: Iterable[str]) -> set[str]:
+    return {cell.casefold().removesuffix(".0") for cell in cells if cell and cell not in headings.MISSING}
