@@ -155,7 +155,9 @@ class ChoicesForm(forms.Form):
             options["round"] = None
         elif options.get("round"):
             options["round_per_file"] = False
-        choices = {name: value or None for name, value in changed.items() if name not in self._columns}
+        choices: dict[str, Any] = {
+            name: value or None for name, value in changed.items() if name not in self._columns
+        }
         if changed.keys() & self._columns.keys():
             choices["columns"] = {column: self.cleaned_data[name] for name, column in self._columns.items()}
         earlier = Choices(encoding=self._choices.encoding) if "format" in changed else self._choices

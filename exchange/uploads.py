@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
@@ -56,7 +55,7 @@ def sources_of(upload: Upload | None) -> Iterator[list[Source]]:
         joined.seek(0)
         # By number, since a name is the user's and may point anywhere.
         yield [
-            Source(name, partial(_copied(joined, size, Path(folder, str(number))).open, "rb"))
+            Source.of_path(_copied(joined, size, Path(folder, str(number))), name)
             for number, (name, size) in enumerate(upload.files)
         ]
 

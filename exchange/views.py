@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 from django.contrib import messages
 from django.db.models import Count
@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 from annotation.access import access_round
 from common.filters import counted
 from common.forms import refusals_shown_on
-from exchange import formats
 from exchange.formats import Choices
 from exchange.forms import ChoicesForm, ExistingWorkForm, PasteForm, PredictionsForm, UploadForm
 from exchange.importing.access import access_import
 from exchange.importing.actions import add_text
+from exchange.importing.files import Files
 from exchange.importing.plan import Options
 from exchange.importing.predictions import import_predictions
 from exchange.importing.summary import Summary
@@ -59,7 +59,7 @@ def existing_work(request: HttpRequest) -> HttpResponse:
 def preview(request: HttpRequest, import_id: int) -> HttpResponse:
     import_, member = access_import(request.user, import_id)
     summary = Summary(**import_.summary) if import_.summary else None
-    context = {"member": member, "import": import_, "job": import_.job, "summary": summary}
+    context: dict[str, Any] = {"member": member, "import": import_, "job": import_.job, "summary": summary}
     if summary and import_.imported_at:
         response = render(request, "exchange/import_done.html", context)
         if import_.report and summary.rounds:
@@ -109,11 +109,13 @@ def predictions(request: HttpRequest, round_id: int) -> HttpResponse:
         return redirect("import-predictions", round_id)
     form = PredictionsForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        sources = sources_in_request(form.cleaned_data["uploads"])
+        files = Files(sources_in_request(form.cleaned_data["uploads"]), Choices())
         with refusals_shown_on(form):
-            stored, others = import_predictions(round_, form.cleaned_data["program"], formats.read(sources))
+            stored, others = import_predictions(round_, form.cleaned_data["program"], files)
             left = f" Left out {counted(others, 'text')} not in this round." if others else ""
             messages.success(request, f"Added predictions for {counted(stored, 'document')}.{left}")
+            for caution in files.cautions():
+                messages.warning(request, caution)
             return redirect("gold", round_id)
     programs = round_.predictions.values_list("program").annotate(Count("pk")).order_by("program")
     context = {"member": member, "round": round_, "form": form, "programs": programs}

@@ -4,19 +4,16 @@ import json
 from collections import Counter
 from typing import NamedTuple
 
-from annotation.models import Assignment
 from common.filters import counted
 from common.text import digest
 from exchange.formats.records import Annotation, Problems, Record
 from exchange.importing.plan import Options, Target
 from exchange.importing.spool import Spool
+from exchange.importing.stored import HASH_LENGTH, Stored, StoredWork
 from exchange.importing.summary import Summary
 from exchange.translation import Translator
-from projects.models import Project
 
 MOST_SAME_TEXTS_SHOWN = 3
-# Enough of a hash to tell texts apart; all of a project's are held in memory.
-HASH_LENGTH = 24
 
 
 class Rows(NamedTuple):
@@ -27,7 +24,7 @@ class Rows(NamedTuple):
 class Comparison:
     def __init__(
         self,
-        project: Project | None,
+        stored: Stored,
         planned: dict[str, Target],
         options: Options,
         summary: Summary,
@@ -37,20 +34,14 @@ class Comparison:
         self.problems = Problems()
         self.changed_rounds: set[str] = set()
         self._writers = {name: Translator(target.scheme) for name, target in planned.items()}
-        self._readers: dict[int, tuple[str, Translator]] = {}
-        self._stored: dict[str, tuple[int, str]] = {}
-        if project:
-            rounds = project.rounds.select_related("version")
-            self._readers = {r.pk: (r.name, Translator(r.version.scheme)) for r in rounds}
-            documents = project.documents.values_list("name", "pk", "text_hash").iterator()
-            self._stored = {name: (pk, text_hash[:HASH_LENGTH]) for name, pk, text_hash in documents}
+        self._work_on, self._stored = stored.work_on, stored.documents
         self._first_names = {text_hash: name for name, (_, text_hash) in self._stored.items()}
         self._seen: dict[str, str] = {}
         self._submitted: set[int] = set()
         self._elsewhere: Counter[str] = Counter()
 
     def add(self, batch: list[Record]) -> None:
-        stored = self._stored_work(batch)
+        stored = self._work_on(batch)
         for record in batch:
             if self._add_document(record):
                 for annotation in record.annotations:
@@ -92,52 +83,32 @@ class Comparison:
         )
         return True
 
-    def _add_submission(
-        self, record: Record, given: Annotation, stored: dict[str, Annotation | None]
-    ) -> None:
+    def _add_submission(self, record: Record, given: Annotation, stored: dict[str, StoredWork]) -> None:
         name = self.options.round_of(given)
         if name not in self._writers:
             return  # Its round has problems of its own.
-        work = self._writers[name].to_work(given)
-        same_in = []
-        if stored:
-            content = _content(self._writers[name].to_annotation(given.annotator, work))
-            same_in = [round_ for round_, other in stored.items() if other and _content(other) == content]
+        same_in = [round_ for round_, work in stored.items() if work.equals(given)]
         key = hash((name, record.id, given.annotator))
         if key in self._submitted:
             self._refuse(record, given, "comes twice for")
         elif name in same_in:
             self.summary.known_submissions += 1
         elif name in stored:
-            state = "already has other work on" if stored[name] else "is assigned, and has not submitted,"
+            state = (
+                "already has other work on"
+                if stored[name].submission
+                else "is assigned, and has not submitted,"
+            )
             self._refuse(record, given, state)
         else:
             self._elsewhere.update(same_in)
             self.summary.submissions += 1
             self.summary.spans += len(given.spans)
             self.changed_rounds.add(name)
-            encoded = json.dumps(work)
+            encoded = json.dumps(self._writers[name].to_work(given))
             self.rows.submissions.add((name, str(record.id), given.annotator, encoded), len(encoded))
         self._submitted.add(key)
 
     def _refuse(self, record: Record, given: Annotation, state: str) -> None:
         cause = f"“{given.annotator}” {state} “{record.id}” in “{self.options.round_of(given)}”."
         self.problems.add(record.place, f"{cause} Import into another round to keep both.")
-
-    def _stored_work(self, batch: list[Record]) -> dict[tuple[str | None, str], dict[str, Annotation | None]]:
-        """By document and annotator, then by round. None is an assignment without a submission."""
-        names = {self._stored[r.id][0]: r.id for r in batch if r.id in self._stored and r.annotations}
-        assigned = Assignment.objects.filter(document__in=names)
-        found: dict[tuple[str | None, str], dict[str, Annotation | None]] = {}
-        for round_id, pk, who, work in assigned.values_list(
-            "round", "document", "annotator__name", "submission"
-        ):
-            if round_id in self._readers:
-                round_name, reader = self._readers[round_id]
-                found.setdefault((names[pk], who), {})[round_name] = work and reader.to_annotation(who, work)
-        return found
-
-
-def _content(annotation: Annotation) -> tuple[object, ...]:
-    spans = {(s.start, s.end, s.category, *sorted(s.attributes.items())) for s in annotation.spans}
-    return spans, annotation.labels

@@ -49,6 +49,11 @@ class Files:
         if is_merged and reading.used.get("format") not in ONE_DOCUMENT_A_FILE:
             summary.merged_files = len(self._sources)
 
+    def cautions(self) -> list[str]:
+        """What was left out or is in doubt, for a caller that makes no summary."""
+        self.describe_in(summary := Summary())
+        return list(summary.cautions())
+
     def _each_in_its_round(self) -> Iterator[Record]:
         problems: list[str] = []
         for source in self._sources:

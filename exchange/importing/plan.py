@@ -48,6 +48,11 @@ class Needs:
         self.vocabularies[round_name].add(annotation, place)
         self.stated_versions.setdefault(round_name, annotation.guideline_version or 0)
 
+    def moved_to(self, round_name: str) -> "Needs":
+        """The needs of the only round, as another's."""
+        (vocabulary,) = self.vocabularies.values()
+        return Needs({round_name: vocabulary}, {round_name: 0})
+
 
 @dataclass
 class Target:

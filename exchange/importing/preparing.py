@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from tempfile import TemporaryFile
 
 from common.errors import Refusal
@@ -11,9 +11,10 @@ from exchange.formats.records import MOST_PROBLEMS, BadInput, Record
 from exchange.importing.comparing import Comparison, Rows
 from exchange.importing.examples import Examples
 from exchange.importing.files import Files
-from exchange.importing.plan import Needs, Options, Target, targets
+from exchange.importing.plan import DEFAULT_ROUND, Needs, Options, Target, targets
 from exchange.importing.schemes import unknown_names
 from exchange.importing.spool import Spool
+from exchange.importing.stored import Stored
 from exchange.importing.summary import Destination, Offer, Summary
 from jobs.run import OnProgress
 from projects.models import Project
@@ -52,10 +53,13 @@ def prepared(
         summary = result.summary
         with _noting_problems(summary):
             _survey(records, options, spool, needs, summary, progress)
+        stored = Stored(project)
+        if earlier := _round_of_earlier_import(stored, spool, needs, options):
+            needs, options = needs.moved_to(earlier), replace(options, round=earlier)
         with _noting_problems(summary):
             _plan(project, needs, options, result)
         with _noting_problems(summary):
-            _compare(project, spool, options, result, progress)
+            _compare(stored, spool, options, result, progress)
         if isinstance(records, Files):
             records.describe_in(summary)
         yield result
@@ -99,6 +103,16 @@ def _survey(
         summary.examples = examples.chosen()
 
 
+def _round_of_earlier_import(
+    stored: Stored, spool: Spool[Record], needs: Needs, options: Options
+) -> str | None:
+    """A file for which no round is named goes where it went before, so that nothing is duplicated."""
+    if options.round or options.new_version or list(needs.vocabularies) != [DEFAULT_ROUND]:
+        return None
+    holding = stored.rounds_holding(next(b for b in spool.batches() if any(r.annotations for r in b)))
+    return holding[-1] if holding and DEFAULT_ROUND not in holding else None
+
+
 def _plan(project: Project | None, needs: Needs, options: Options, result: Prepared) -> None:
     summary = result.summary
     members = set(project.members.values_list("name", flat=True)) if project else set()
@@ -130,9 +144,9 @@ def _plan(project: Project | None, needs: Needs, options: Options, result: Prepa
 
 
 def _compare(
-    project: Project | None, spool: Spool[Record], options: Options, result: Prepared, progress: OnProgress
+    stored: Stored, spool: Spool[Record], options: Options, result: Prepared, progress: OnProgress
 ) -> None:
-    comparison, done = Comparison(project, result.planned, options, result.summary, result.rows), 0
+    comparison, done = Comparison(stored, result.planned, options, result.summary, result.rows), 0
     for batch in spool.batches():
         progress(READ + (COMPARED - READ) * done / spool.count, "Comparing with the project")
         comparison.add(batch)

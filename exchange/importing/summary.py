@@ -130,6 +130,9 @@ class Summary:
                 yield f"  {example['document']}, {example['caption']}: {words}"
         yield from self.destinations()
         yield from self.duplicates()
+        yield from self.cautions()
+
+    def cautions(self) -> Iterator[str]:
         yield from (f"Cannot be represented, and left out: {line}." for line in self.left_out())
         yield from (f"Check: {warning}" for warning in self.warnings)
 

@@ -96,7 +96,7 @@ def carry_out(run: Run) -> None:
             with refusing_if_overtaken(), run.finishing():
                 rounds = store(import_.project, ready, run.progress)
                 rows.update(summary=ready.summary.as_json(), imported_at=timezone.now())
-                Upload.objects.filter(pk=import_.upload_id).delete()
+                Upload.objects.filter(pk__in=rows.values("upload")).delete()
                 for round_ in rounds if import_.report else []:
                     request_report(round_)
 

@@ -1,5 +1,7 @@
 import pytest
+from django.core.management import call_command
 
+from accordant.management.commands.importdata import Command
 from annotation.models import Assignment, Document
 from common.errors import Refusal
 from guidelines.actions import current_draft, save_draft
@@ -61,6 +63,23 @@ def test_importing_again_duplicates_nothing(db, options):
     again = load("New", content, **options)
     assert (again.documents, again.submissions, again.known_submissions) == (0, 0, 2)
     assert (Document.objects.count(), Project.objects.get().versions.count()) == (3, 1)
+
+
+def test_with_no_round_named_a_file_goes_where_it_went_before(db):
+    load("New", jsonl(GOOD), round="Pilot")
+    assert load("New", jsonl(GOOD, document("d2", "More", a=([], "neutral")))).submissions == 1
+    assert Project.objects.get().rounds.get().assignments.count() == 3
+    assert load("New", jsonl(document(a=([], "neutral")))).rounds[0]["name"] == "Imported"
+
+
+def test_the_command_takes_a_folder_and_has_a_dry_run(db, tmp_path, capsys, monkeypatch):
+    (tmp_path / "letter.txt").write_bytes("Café".encode("cp1252"))
+    monkeypatch.setattr(Command, "prepare", lambda self: None)
+    for flags, said, stored in (["--dry-run"], "Would add 1 document.", []), ([], "Added 1", ["Café"]):
+        call_command("importdata", tmp_path, "--project", "New", "--encoding", "cp1252", *flags)
+        assert capsys.readouterr().out.startswith(said)
+        assert [d.text for d in Document.objects.all()] == stored
+        assert Project.objects.count() == len(stored)
 
 
 def test_a_submission_is_never_overwritten(db):

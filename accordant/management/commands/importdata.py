@@ -44,6 +44,8 @@ class Command(DatabaseCommand):
             stored, others = import_predictions(round_, given["predictions"], records, dry_run=dry_run)
             verb = "Would store" if dry_run else "Stored"
             self.stdout.write(f"{verb} {stored:,} predictions. Left out {others:,} for other texts.")
+            for caution in records.cautions():
+                self.stdout.write(caution)
             return
         title = title_of([files[0].resolve().name or DEFAULT_ROUND])
         options = Options(given["round"], given["new_version"], title, given["round_per_file"])

@@ -1,0 +1,64 @@
+"""What a project already has of the documents and work in a file."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from annotation.models import Assignment
+from annotation.work import Work
+from exchange.formats.records import Annotation, Record
+from exchange.translation import Translator
+from projects.models import Project
+
+# Enough of a hash to tell texts apart; all of a project's are held in memory.
+HASH_LENGTH = 24
+
+
+class StoredWork(NamedTuple):
+    translator: Translator
+    submission: Work | None
+
+    def equals(self, given: Annotation) -> bool:
+        try:
+            work = self.translator.to_work(given)
+        except KeyError:  # a name that this round's version does not have
+            return False
+        return self.submission is not None and _content(self.submission) == _content(work)
+
+
+class Stored:
+    def __init__(self, project: Project | None) -> None:
+        rounds = project.rounds.select_related("version") if project else []
+        self._rounds = {round_.pk: (round_.name, Translator(round_.version.scheme)) for round_ in rounds}
+        documents = (
+            project.documents.values_list("name", "pk", "text_hash").iterator() if project else iter([])
+        )
+        self.documents = {name: (pk, text_hash[:HASH_LENGTH]) for name, pk, text_hash in documents}
+
+    def work_on(self, batch: list[Record]) -> dict[tuple[str | None, str], dict[str, StoredWork]]:
+        """By document and annotator, then by round."""
+        names = {self.documents[r.id][0]: r.id for r in batch if r.id in self.documents and r.annotations}
+        assigned = Assignment.objects.filter(document__in=names)
+        found: dict[tuple[str | None, str], dict[str, StoredWork]] = defaultdict(dict)
+        for round_id, pk, who, work in assigned.values_list(
+            "round", "document", "annotator__name", "submission"
+        ):
+            if round_id in self._rounds:
+                round_name, translator = self._rounds[round_id]
+                found[names[pk], who][round_name] = StoredWork(translator, work)
+        return dict(found)
+
+    def rounds_holding(self, batch: list[Record]) -> list[str]:
+        """The rounds that have some of the batch's annotations exactly, and nothing at odds with the rest."""
+        work, agrees = self.work_on(batch), dict[str, bool]()
+        for record in batch:
+            for given in record.annotations:
+                for name, stored in work.get((record.id, given.annotator), {}).items():
+                    agrees[name] = agrees.get(name, True) and stored.equals(given)
+        return [name for name, _ in self._rounds.values() if agrees.get(name)]
+
+
+def _content(work: Work) -> tuple[object, ...]:
+    spans = {
+        (s["start"], s["end"], s["category"], *sorted(s.get("attributes", {}).items())) for s in work["spans"]
+    }
+    return spans, work["answers"]
