@@ -2,10 +2,31 @@
 
 from types import ModuleType
 
-from exchange.formats import corpus, flat_json, mixed, plain_text, tables
+from exchange.formats import (
+    brat,
+    conll,
+    corpus,
+    doccano,
+    flat_json,
+    inception,
+    label_studio,
+    mixed,
+    plain_text,
+    prodigy,
+    tables,
+    webanno_tsv,
+)
 
 # Each module has `recognises(sources)` and `read(sources, reading)`.
-TOOLS: dict[str, tuple[str, ModuleType]] = {}
+TOOLS: dict[str, tuple[str, ModuleType]] = {
+    "inception": ("INCEpTION or WebAnno (project zip, XMI or CAS JSON)", inception),
+    "webanno-tsv": ("WebAnno TSV 3", webanno_tsv),
+    "brat": ("brat", brat),
+    "label-studio": ("Label Studio", label_studio),
+    "prodigy": ("Prodigy", prodigy),
+    "doccano": ("doccano", doccano),
+    "conll": ("CoNLL", conll),
+}
 # These take almost any file of their kind, so they are asked last.
 GENERAL: dict[str, tuple[str, ModuleType]] = {
     "text": ("Text files", plain_text),
