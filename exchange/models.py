@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from exchange.archive.models import Restoration  # noqa: F401 (Django looks for models here)
 from jobs.models import Job
 from projects.models import Project, User
 

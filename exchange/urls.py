@@ -9,5 +9,6 @@ urlpatterns = [
     path("imports/<int:import_id>/cancel/", views.cancel_import, name="cancel-import"),
     path("api/v1/", include("exchange.importing.api")),
     path("", include("exchange.exporting.urls")),
+    path("", include("exchange.archive.urls")),
     path("rounds/<int:round_id>/gold/predictions/", views.predictions, name="import-predictions"),
 ]

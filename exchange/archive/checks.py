@@ -1,0 +1,140 @@
+"""What must hold between an archive's rows, beyond their types and the database's constraints."""
+
+from array import array
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from agreement.inputs import settings_for
+from annotation.editor.operations import Operation
+from annotation.editor.rules import check_answer, check_extent
+from common.errors import Refusal
+from common.text import digest
+from guidelines.scheme import Scheme
+
+Row = dict[str, Any]
+_OPERATION = TypeAdapter[Operation](Operation)
+
+
+class Rules:
+    """What can be said under one guideline version."""
+
+    def __init__(self, scheme: Scheme, is_published: bool) -> None:
+        self.scheme, self.is_published = scheme, is_published
+        self.categories = scheme.category_names()
+
+    def span(self, span: Row, length: int) -> None:
+        check_extent(span["start"], span["end"], length)
+        if span["category"] not in self.categories:
+            raise Refusal(f"This round's guideline has no category with the id “{span['category']}”.")
+
+    def work(self, work: Row | None, length: int) -> None:
+        if work is None:
+            return
+        for span in work["spans"]:
+            self.span(span, length)
+        if len({span["id"] for span in work["spans"]}) < len(work["spans"]):
+            raise Refusal("Two spans have the same id.")
+        for question, label in work["answers"].items():
+            check_answer(question, label, self.scheme)
+
+    def votes(self, row: Row, length: int) -> None:
+        if question := row["question"]:
+            check_answer(question, None, self.scheme)
+        for _, *said in row["votes"]:
+            if len(said) != (1 if question else 3):
+                raise Refusal("A vote on a question gives a label, and any other vote a span.")
+            if question:
+                check_answer(question, said[0], self.scheme)
+            else:
+                self.span({"start": said[0], "end": said[1], "category": said[2]}, length)
+
+
+class Known:
+    """The little that later rows need to know of earlier ones. Row n is at index n - 1."""
+
+    def __init__(self) -> None:
+        self.versions, self.rounds, self.reports, self.assignments = (list[Rules]() for _ in range(4))
+        self.lengths, self.assigned_lengths = array("l"), array("l")
+
+    def in_round(self, row: Row) -> tuple[Rules, int]:
+        return self.rounds[row["round"] - 1], self.lengths[row["document"] - 1]
+
+    def in_assignment(self, row: Row) -> tuple[Rules, int]:
+        return self.assignments[row["assignment"] - 1], self.assigned_lengths[row["assignment"] - 1]
+
+
+def version(row: Row, known: Known) -> None:
+    known.versions.append(Rules(Scheme.model_validate(row["scheme_data"]), bool(row["published_at"])))
+
+
+def document(row: Row, known: Known) -> None:
+    if (row["length"], row["text_hash"]) != (len(row["text"]), digest(row["text"])):
+        raise Refusal("The text is not the one that was annotated: its length or hash differs.")
+    known.lengths.append(row["length"])
+
+
+def round_(row: Row, known: Known) -> None:
+    known.rounds.append(known.versions[row["version"] - 1])
+    if not known.rounds[-1].is_published:
+        raise Refusal("The round's guideline version is not published.")
+
+
+def assignment(row: Row, known: Known) -> None:
+    rules, length = known.in_round(row)
+    rules.work(row["submission"], length)
+    rules.work(row["draft"], length)
+    known.assignments.append(rules)
+    known.assigned_lengths.append(length)
+
+
+def change(row: Row, known: Known) -> None:
+    rules, length = known.in_assignment(row)
+    rules.work(row["withdrawn"], length)
+    _OPERATION.validate_python(row["operation"] | {"key": row["key"]})
+    match row["operation"]:
+        case {"type": "put_span", "span": span}:
+            rules.span(span, length)
+        case {"type": "answer", "question": question, "label": label}:
+            check_answer(question, label, rules.scheme)
+
+
+def flag(row: Row, known: Known) -> None:
+    if (row["start"] is None) != (row["end"] is None):
+        raise Refusal("A flag has both a start and an end, or neither.")
+    if row["start"] is not None:
+        check_extent(row["start"], row["end"], known.in_assignment(row)[1])
+
+
+def thread(row: Row, known: Known) -> None:
+    rules, length = known.in_round(row)
+    rules.votes(row, length)
+
+
+def decision(row: Row, known: Known) -> None:
+    rules, length = known.in_round(row)
+    rules.votes(row, length)
+    if row["span"]:
+        rules.span(row["span"], length)
+    if row["label"]:
+        check_answer(row["question"], row["label"], rules.scheme)
+
+
+def prediction(row: Row, known: Known) -> None:
+    rules, length = known.in_round(row)
+    rules.work(row["work"], length)
+
+
+def report(row: Row, known: Known) -> None:
+    known.reports.append(known.rounds[row["round"] - 1])
+    try:
+        settings_for(known.reports[-1].scheme, row["parameters"])
+    except (TypeError, OverflowError):
+        raise Refusal("These are not a report's parameters.") from None
+
+
+def case(row: Row, known: Known) -> None:
+    length = known.lengths[row["document"] - 1]
+    known.reports[row["report"] - 1].votes(row, length)
+    if not row["question"]:
+        check_extent(row["start"], row["end"], length)

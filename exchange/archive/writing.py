@@ -1,0 +1,128 @@
+"""A project as the bytes of a zip, a piece at a time, from one snapshot of the database."""
+
+import hashlib
+import io
+import json
+import zipfile
+from array import array
+from bisect import bisect_left
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from django.db import connection, transaction
+from pydantic_core import to_json
+
+from annotation.access import blind_documents
+from common.errors import Refusal
+from common.filters import counted
+from exchange.archive.format import KIND, MANIFEST, TABLES, VERSION
+from exchange.archive.table import Table
+from projects.models import Member, Project
+
+ROWS_A_READ = 100
+BYTES_A_PIECE = 1 << 18
+
+
+def why_not_for(member: Member) -> str:
+    """An archive is whole or it is none, so it cannot leave out what a lead is blind to."""
+    if count := blind_documents(member).distinct().count():
+        return (
+            f"You still have {counted(count, 'document')} to annotate blind, and the archive would show you "
+            "the others' work. Finish or skip your own first, or ask another lead for the archive."
+        )
+    return ""
+
+
+def archive_for(member: Member) -> Iterator[bytes]:
+    if reason := why_not_for(member):
+        raise Refusal(reason)
+    return archive_of(member.project)
+
+
+def archive_of(project: Project) -> Generator[bytes, None, None]:
+    """The same project gives the same bytes: there is no id or time of writing in them."""
+    sink, tables = _Sink(), {}
+    with _snapshot(), zipfile.ZipFile(sink, "w") as archive:
+        numbers = _Numbers(project)
+        for table in TABLES.values():
+            checksum, count = hashlib.sha256(), 0
+            with archive.open(_entry(table.file), "w", force_zip64=True) as file:
+                for line in _lines(table, project, numbers):
+                    file.write(line)
+                    checksum.update(line)
+                    count += 1
+                    if len(sink.held) >= BYTES_A_PIECE:
+                        yield sink.take()
+            tables[table.name] = {"rows": count, "sha256": checksum.hexdigest()}
+        manifest = {"format": KIND, "version": VERSION, "tables": tables}
+        archive.writestr(_entry(MANIFEST), json.dumps(manifest, indent=1))
+    yield sink.take()
+
+
+def _lines(table: Table, project: Project, numbers: "_Numbers") -> Iterator[bytes]:
+    for row in table.rows_of(project).values(*table.fields).iterator(ROWS_A_READ):
+        if table.before_writing:
+            table.before_writing(row)
+        yield to_json(table.renumbered(row, numbers)) + b"\n"
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(name)
+    entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+    return entry
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """A transaction that sees one state of the database and holds up no writer."""
+    with ExitStack() as stack:
+        if connection.in_atomic_block:
+            pass
+        elif connection.vendor == "postgresql":
+            stack.enter_context(transaction.atomic())
+            with connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        else:
+            # Not `atomic`, which begins IMMEDIATE and so takes the one writer's place.
+            cursor = stack.enter_context(connection.cursor())
+            cursor.execute("BEGIN DEFERRED")
+            stack.callback(connection.rollback)
+        yield
+
+
+class _Numbers:
+    """A row's number is its place in the order of ids, from 1. It takes eight bytes a row to know."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._ids: dict[str, array[int]] = {}
+        self._former_members: dict[int, int] = {}
+
+    def has(self, table: str, key: int) -> bool:
+        return bool(self.of(table, key))
+
+    def of(self, table: str, key: int) -> int:
+        if (ids := self._ids.get(table)) is None:
+            stored = TABLES[table].rows_of(self._project).values_list("pk", flat=True)
+            ids = self._ids[table] = array("q", stored.iterator())
+        place = bisect_left(ids, key)
+        return place + 1 if place < len(ids) and ids[place] == key else 0
+
+    def voter(self, key: int) -> int:
+        return self.of("members", key) or -self._former_members.setdefault(key, len(self._former_members) + 1)
+
+
+class _Sink(io.RawIOBase):
+    """Cannot seek, so zipfile writes straight through."""
+
+    def __init__(self) -> None:
+        self.held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.held += data
+        return len(data)
+
+    def take(self) -> bytes:
+        piece, self.held = bytes(self.held), bytearray()
+        return piece
