@@ -1,0 +1,21 @@
+"""`{% load blindness %}`: why a page shows a member less than there is."""
+
+from typing import Any
+
+from django import template
+
+from annotation.access import blind_documents
+from annotation.models import UNFINISHED, Round
+from projects.models import Member
+
+register = template.Library()
+
+
+@register.simple_tag
+def hidden_documents(round_: Round, member: Member) -> dict[str, Any]:
+    """How many of the round's documents the member is blind to, and the rounds in which they wait."""
+    hidden = round_.assignments.filter(document__in=blind_documents(member)).values("document")
+    if not (count := hidden.distinct().count()):
+        return {}
+    waiting = member.assignments.filter(status__in=UNFINISHED, document__in=hidden)
+    return {"count": count, "rounds": Round.objects.filter(pk__in=waiting.values("round")).order_by("id")}
