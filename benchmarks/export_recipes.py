@@ -24,7 +24,7 @@ PEERS_PYTHON = ROOT / ".venv-peers/bin/python"
 BARE, LABELLED = 4000, 1000
 FINDINGS = """
 import json
-truth = [label for label in test["label"] if label]
+truth = list(test["label"])
 print(json.dumps({
     "rows": [sum(map(len, gold.values())), len(everything)],
     "spans": [sum(len(spans) for part in parts for spans in part["spans"])

@@ -64,7 +64,7 @@ class ErrorsAsJson(DefaultContentNegotiation):
 
 
 class ExportView(APIView):
-    content_negotiation_class = ErrorsAsJson  # type: ignore[assignment]
+    content_negotiation_class = ErrorsAsJson
 
 
 class FileView(ExportView):

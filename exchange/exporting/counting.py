@@ -33,7 +33,7 @@ def counts_of(export: Export, *, exact: bool = False) -> Counts:
     ids = list(selection.submitted_documents().order_by("pk").values_list("pk", flat=True))
     is_sampled = not exact and len(ids) > SAMPLE_SIZE
     sample = random.Random(0).sample(ids, SAMPLE_SIZE) if is_sampled else None
-    options = replace(export.options, version=export.version and export.version.number)
+    options = replace(export.options, version=export.version.number if export.version else None)
     trial = Export(replace(selection, sample=sample), options)
     rehearse(trial)
     export.count_unread()

@@ -129,7 +129,7 @@ def _round_folders(export: Export) -> dict[str, str]:
 def _record(entry: Entry, *, with_rounds: bool = False) -> Record:
     annotations = [
         Annotation(
-            annotation.get("annotator", "gold"),
+            annotation.get("annotator", tables.GOLD),
             [
                 Span(s["start"], s["end"], s["category"], _given(s.get("attributes", {})))
                 for s in annotation["spans"]

@@ -2,7 +2,6 @@ from typing import Any, cast
 
 from django import forms
 
-from common.forms import offer
 from exchange.exporting.export import Export
 from exchange.exporting.options import ALL, FORMATS, LABELS, LARGEST_SEED, Options
 from exchange.exporting.selection import Selection
@@ -14,8 +13,8 @@ class ExportForm(forms.Form):
     labels = forms.ChoiceField(
         label="What to download", widget=forms.RadioSelect, initial=ALL, choices=LABELS
     )
-    round: forms.Field = forms.ModelMultipleChoiceField(
-        None,
+    round = forms.TypedMultipleChoiceField(
+        coerce=int,
         label="Rounds",
         required=False,
         widget=forms.CheckboxSelectMultiple,
@@ -52,12 +51,15 @@ class ExportForm(forms.Form):
     def __init__(self, reader: Member, *args: Any) -> None:
         super().__init__(*args)
         self._reader = reader
-        offer(self, "round", reader.project.rounds.all())
+        self._rounds = reader.project.rounds.in_bulk()
+        cast(forms.ChoiceField, self.fields["round"]).choices = [
+            (pk, r.name) for pk, r in self._rounds.items()
+        ]
         numbers = published_versions(reader.project).values_list("number", flat=True)
         versions = [("", "The latest with submissions"), *((n, f"Version {n}") for n in numbers)]
         cast(forms.ChoiceField, self.fields["version"]).choices = versions
 
     def export(self) -> Export:
         chosen = {name: value for name, value in self.cleaned_data.items() if value}
-        rounds = list(chosen.pop("round", []))
+        rounds = [self._rounds[pk] for pk in chosen.pop("round", [])]
         return Export(Selection(self._reader.project, rounds, self._reader), Options(**chosen))

@@ -66,7 +66,8 @@ class Selection:
         for pk in names:
             code = salted_hmac("pseudonym", str(pk), algorithm="sha256").hexdigest()[:8]
             pseudonyms[unused_name(f"annotator-{code}", pseudonyms)] = pk
-        return {pk: pseudonym for pseudonym, pk in pseudonyms.items()}
+        # In a new order, since the one in which members joined would give them away.
+        return {pk: pseudonym for pseudonym, pk in sorted(pseudonyms.items())}
 
     def _with_blind(self) -> QuerySet[Document]:
         documents = self.project.documents.all()

@@ -22,10 +22,11 @@ def corpus_entries(
     rounds: Iterable[Round],
     names: dict[int, str],
 ) -> Iterator[Entry]:
+    """`names` are by member, in the order in which a document's annotators are listed."""
+    places = {member: place for place, member in enumerate(names)}
     wordings = {round_.pk: _Wording(round_) for round_ in rounds}
     for document, submitted in with_submissions(documents, submissions):
-        # By name, since the order in which members joined would give their pseudonyms away.
-        submitted.sort(key=lambda one: (one.round_id, names[one.annotator_id]))
+        submitted.sort(key=lambda one: (one.round_id, places[one.annotator_id]))
         annotations = [wordings[s.round_id].annotation(names[s.annotator_id], s.work) for s in submitted]
         yield {"id": document.name, "text": document.text, "meta": document.meta, "annotations": annotations}
 

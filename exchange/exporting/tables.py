@@ -12,6 +12,7 @@ from exchange.exporting.tally import Tally
 from exchange.exporting.zips import File, numbered
 
 Row = list[Any]
+GOLD = "gold"  # in place of an annotator's name
 
 
 def label_rows(
@@ -40,14 +41,14 @@ def gold_rows(
     tally: Tally,
 ) -> Iterator[Row]:
     """A row for each document. `questions` has the labels of each."""
-    header = ["id", "text", *keys, *_titles(list(questions))]
+    header = ["id", "text", "annotator", *keys, *_titles(list(questions))]
     for question, labels in questions.items():
         of = f"{question}: " if len(questions) > 1 else ""
         header += [f"{of}decided by", *(f"{of}share of {label}" for label in labels)]
     yield _distinct([*header, *meta])
     for entry in entries:
         _lose(tally, "spans", len(entry["spans"]))
-        row = [entry["id"], entry["text"], *map(entry.get, keys), *map(labels_in(entry).get, questions)]
+        row = [entry["id"], entry["text"], GOLD, *map(entry.get, keys), *map(labels_in(entry).get, questions)]
         for question in questions:
             row += [entry["decided_by"][question], *entry["shares"][question].values()]
         yield row + _cells(entry["meta"], meta)

@@ -27,8 +27,8 @@ class Training:
     def types(self) -> dict[str, Type]:
         """Of an entry's keys."""
         names = [question.name for question in self._questions]
-        span = {"start": "int64", "end": "int64", "category": "string"}
-        span |= {"attributes": self._attributes} if self._attributes else {}  # type: ignore[arg-type]
+        span: Type = {"start": "int64", "end": "int64", "category": "string"}
+        span |= {"attributes": self._attributes} if self._attributes else {}
         return {
             "id": "string",
             "text": "string",
@@ -61,8 +61,7 @@ class Training:
             carrier, lost = self._carrier(gold.round.version), list[str]()
             entry = self._entry(gold, gold.round.name, carrier, lost)
             if not carrier.has_spans and not any(entry["decided_by"].values()):
-                reasons = [case["reason"] for case in entry["undecided"]] or ["rejected"]
-                tally.left_out[f"no label is decided ({reasons[0]})"] += 1
+                tally.left_out[self._why_unlabelled(gold, entry)] += 1
                 continue
             tally.documents += 1
             tally.submissions += len(gold.submissions)
@@ -72,6 +71,12 @@ class Training:
             tally.decided_by.update(span["decided_by"] for span in entry["spans"])
             tally_content(entry, tally)
             yield entry
+
+    def _why_unlabelled(self, gold: Gold, entry: Entry) -> str:
+        if not any(question.id in gold.answers for question in self._questions):
+            return f"nothing that its round asked has one meaning in version {self._version.number}"
+        reasons = (case["reason"] for case in entry["undecided"] if case["question"])
+        return f"no label is decided ({next(reasons, 'rejected')})"
 
     def _entry(self, gold: Gold, round_name: str, carrier: Carrier, lost: list[str]) -> Entry:
         document, undecided = gold.document, list[Entry]()

@@ -38,7 +38,8 @@ class Carrier:
         }
         reached = {heir for heirs in lineage.values() for heir in heirs}
         unasked = [category.name for id_, category in by_id.items() if id_ not in reached]
-        self.gaps = [f"documents in which nobody looked for {quoted_list(unasked)}"] if unasked else []
+        gap = f"spans of {quoted_list(unasked, 3)}, which version {source.number} lacks (counted by document)"
+        self.gaps = [gap] if unasked else []
 
     def why_not_label(self, question: Question, label: str | None) -> str | None:
         return f"“{label}” is not in {self._target}" if label and label not in question.labels else None

@@ -1,6 +1,11 @@
 import json
 
+import pytest
+from django.core.management import CommandError, call_command
+
+from exchange.exporting.options import FORMATS
 from projects.models import Project
+from tests.exchange.exports import lines_in, unzipped
 from tests.exchange.files import document, jsonl, load
 from tests.support.cast import make_round, submit
 
@@ -41,3 +46,68 @@ def test_the_training_file_has_what_more_than_half_said(cast, client_of):
         [(0, 3)],
     )
     assert (lines["tied"]["label"], lines["tied"]["spans"]) == (None, [])
+
+
+def test_blind_documents_stay_out_of_every_format_and_are_counted(cast, client_of):
+    round_ = make_round(cast.project, [cast.ann, cast.lead], name="With the lead")
+    for member, name in [(cast.ann, "curie"), (cast.ann, "lovelace"), (cast.lead, "lovelace")]:
+        submit(round_, member, name, [("a", "person")], mood="neutral")
+    client, url = client_of(cast.lead), f"/api/v1/projects/{cast.project.pk}/export/"
+    choices = [("all", f) for f in FORMATS if f != "dataset"] + [
+        ("majority", f) for f in FORMATS if f != "pygamma"
+    ]
+    for labels, format_ in choices:
+        query = {"labels": labels, "format": format_}
+        content = client.get(url, query).getvalue()
+        said = str(unzipped(content) if content.startswith(b"PK") else content).lower()
+        assert ("lovelace" in said or "babbage" in said, "curie" in said) == (True, False)
+        counts = client.get(f"{url}counts/", query).json()
+        assert (counts["documents"], list(counts["left_out"].values())) == (1, [1])
+    assert "stay blind to it | 1 |" in client.get(f"{url}card/").getvalue().decode()
+
+
+def test_only_leads_export(cast, client_of):
+    pages = [f"/projects/{cast.project.pk}/export/{rest}" for rest in ("", "counts/")]
+    for url in [*pages, *(f"/api/v1{page}" for page in pages), f"/api/v1{pages[0]}card/"]:
+        statuses = [
+            client_of(m).get(url, {"labels": "all"}).status_code for m in (cast.lead, cast.ann, cast.outsider)
+        ]
+        assert statuses == [200, 403, 404]
+
+
+def test_choices_that_do_not_fit_are_refused_before_anything_is_sent(cast, client_of):
+    client, url = client_of(cast.lead), f"/projects/{cast.project.pk}/export/"
+    foreign = make_round(cast.outsider.project, [cast.outsider]).pk
+    for query, cause in [
+        ({"labels": "all", "split": "80/20"}, "needs decided labels"),
+        ({"format": "pygamma"}, "needs all submissions"),
+        ({"split": "80/30"}, "add up to 100"),
+        ({"group_by": "author"}, "needs a split"),
+        ({"split": "80/20", "group_by": "author"}, "in its metadata"),
+        ({"group_by": "\0"}, "Null characters"),
+        ({"version": 10**30}, str(10**30)),
+        ({"round": foreign}, str(foreign)),
+        ({"round": 10**30}, str(10**30)),
+    ]:
+        asked = {"labels": "gold"} | query
+        answer = client.get(f"/api/v1{url}", asked)
+        assert (answer.status_code, cause in str(answer.json()["error"])) == (400, True)
+        assert cause in client.get(f"{url}counts/", asked).text
+        assert not client.get(url, asked).streaming
+
+
+def test_the_command_takes_several_rounds_and_says_what_it_left_out(cast, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("accordant.management.base.prepare_database", lambda: None)
+    for name, mood in ("Second", "neutral"), ("Third", "positive"):
+        submit(make_round(cast.project, [cast.ann], name=name), cast.ann, "curie", mood=mood)
+    command = ["exportdata", "--project=Letters", "--labels=gold", "--round=Round 1", "--round=Second"]
+    call_command(*command, "--dry-run", f"--output={tmp_path / 'gold.jsonl'}")
+    assert (
+        capsys.readouterr().out == "Would write 1 document.\nLeft out 1 document: nobody has submitted it.\n"
+    )
+    with pytest.raises(CommandError, match="no published version 9"):
+        call_command(*command, "--guideline-version=9", f"--output={tmp_path / 'gold.jsonl'}")
+    assert not list(tmp_path.iterdir())
+    call_command(*command, f"--output={tmp_path / 'gold.jsonl'}", f"--card={tmp_path / 'card.md'}")
+    assert lines_in((tmp_path / "gold.jsonl").read_bytes())["curie"]["label"] == "neutral"
+    assert "| neutral | 1 | 100.0% |" in (tmp_path / "card.md").read_text()

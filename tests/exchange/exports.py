@@ -1,0 +1,31 @@
+import io
+import json
+from zipfile import ZipFile
+
+from exchange.exporting.export import Export
+from exchange.exporting.files import written
+from exchange.exporting.options import Options
+from exchange.exporting.selection import Selection
+from projects.models import Project
+from tests.exchange.files import jsonl, load
+
+
+def project_of(*entries):
+    load("Imported", jsonl(*entries))
+    return Project.objects.get(name="Imported")
+
+
+def exported(project, **options):
+    """The file, and its tally."""
+    export = Export(Selection(project), Options(**options))
+    return b"".join(written(export).chunks), export.tally
+
+
+def lines_in(content):
+    return {line["id"]: line for line in map(json.loads, content.splitlines())}
+
+
+def unzipped(content):
+    with ZipFile(io.BytesIO(content)) as archive:
+        assert len({name.casefold() for name in archive.namelist()}) == len(archive.namelist())
+        return {name: archive.read(name) for name in archive.namelist()}
