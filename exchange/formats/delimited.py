@@ -25,7 +25,7 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_TEXT))
 
 def sheet_in(source: Source) -> Sheet:
     lines = sample_of(source.lines())
-    if any("\0" in line for line in lines[:2]):
+    if any(line.count("\0") > 2 for line in lines[:2]):
         raise source.undecodable()
     tried = {mark: _tried(lines, mark) for mark in DELIMITERS}
     delimiter = max(tried, key=lambda mark: _fit(tried[mark]))

@@ -18,8 +18,9 @@ _BETWEEN = re.compile(r"[\s,]*")
 
 
 def entries_in(source: Source, problems: Problems) -> Iterator[tuple[str, Any]]:
-    lines = [line for line in source.beginning().split("\n") if line.strip()][:2]
-    if len(lines) == 2 and re.match(r'\s*\{\s*["\']', lines[0]) and not re.search(r"[,\[{]\s*$", lines[0]):
+    first, _, rest = source.beginning().strip().partition("\n")
+    goes_on = first.startswith("[") or first.rstrip().endswith((",", "[", "{"))
+    if not goes_on and (rest or source.suffix == ".jsonl"):
         return json_lines(source, problems)
     return _unwrapped(_values(source))
 

@@ -1,10 +1,10 @@
 """Taking values out of JSON that people and other tools wrote."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from exchange.formats.records import Problems, Record
+from exchange.formats.records import Problems
 from exchange.formats.sources import Source
 
 DECODER = json.JSONDecoder(parse_constant=lambda _: None)
@@ -26,19 +26,6 @@ def json_lines(source: Source, problems: Problems) -> Iterator[tuple[str, Any]]:
             problems.add(place, f"this is not valid JSON ({error.msg} at column {error.colno}).")
         except (RecursionError, ValueError):
             problems.add(place, TOO_DEEP)
-
-
-def parsed(
-    entries: Iterable[tuple[str, Any]], parse: Callable[[dict[str, Any]], Record], problems: Problems
-) -> Iterator[Record]:
-    for place, entry in entries:
-        try:
-            record = parse(as_object(entry, "each document"))
-        except Malformed as error:
-            problems.add(place, str(error))
-        else:
-            record.place = place
-            yield record
 
 
 def as_object(value: Any, what: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from exchange.formats.roles import Layout, given_role
 
 _WHOLE = re.compile(r"-?\d+(?=\.0+$|,00?$)")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d\d?")
-_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d\d")
+_SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+(\d\d)")
 _SPREADSHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
 _DOUBTFUL = {"-", "–", "—", "?", ".", "*", "n/a", "na", "missing", "skip", "skipped"}
 
@@ -38,6 +38,7 @@ class RowReader:
         self.owner = owner
         self.annotator = owner or reading.choices.annotator or DEFAULT_ANNOTATOR
         self.unnamed: Counter[str] = Counter()
+        self.metas: dict[str, int] = {}
         reading.used["columns"] = reading.used.get("columns", {}) | layout.roles
         if labels and not self.who and not owner:
             reading.used["annotator"] = self.annotator
@@ -53,8 +54,11 @@ class RowReader:
                 last = self._record(place, row, count, last)
             except Malformed as error:
                 self.reading.problems.add(place, str(error))
-            else:
+                continue
+            if self.text or last.annotations:
                 yield last
+            else:
+                self.reading.lose("rows with neither a text nor a label", place)
 
     def _record(self, place: str, row: dict[str, Any], count: int, last: Record | None) -> Record:
         id_ = self._id(row) if self.id else None if self.text else f"row-{count}"
@@ -71,10 +75,8 @@ class RowReader:
             text = as_name(text, f"“{self.text}”")
         if id_ is None and (self.who or self.owner):
             id_ = self._joining_name(text)
-        if last and id_ and last.id == id_:
-            if any(last.meta.get(key) != value for key, value in meta.items()):
-                self.reading.lose("metadata that differs between the rows of one document", place)
-            meta = last.meta
+        if id_ and self.metas.setdefault(id_, hashed := hash(repr(meta))) != hashed and meta:
+            self.reading.lose("metadata that differs from that in a document's first row", place)
         return Record(id_, text, meta, self._annotations(row), place)
 
     def _id(self, row: dict[str, Any]) -> str | None:
@@ -82,9 +84,12 @@ class RowReader:
             if self.who or not self.text:
                 raise Malformed(f"“{self.id}” is empty. Fill it in on every row, and unmerge merged cells.")
             return None
-        name = normalize("NFC", as_name(cell, f"“{self.id}”"))
-        if _ROUNDED.fullmatch(name):
+        name = as_name(cell, f"“{self.id}”")
+        name = normalize("NFKC" if name.isdecimal() else "NFC", _plain_number(name))
+        if _SCIENTIFIC.fullmatch(name):
             raise Malformed(f"a spreadsheet has rounded the id to {name}. Enter the ids again, as text.")
+        if _SPREADSHEET_ERROR.fullmatch(name) or name in ("NaN", "#N/A"):
+            raise Malformed(f"“{self.id}” holds {name}, which is no name. Fill it in.")
         return name
 
     def _text_of(self, id_: str | None) -> str:
@@ -112,6 +117,8 @@ class RowReader:
         labels = {question: label for c, question in self.questions.items() if (label := self._label(row, c))}
         if not labels:
             return []
+        if self.who and is_blank(row.get(self.who)):
+            raise Malformed(f"“{self.who}” is empty. Say who gave this label.")
         return [
             Annotation(
                 as_name(row.get(self.who), f"“{self.who}”") if self.who else self.annotator, [], labels
@@ -132,12 +139,17 @@ class RowReader:
             raise Malformed(f"“{column}” holds the spreadsheet error {label}. Mend its formula.")
         if label.casefold() in _DOUBTFUL:
             self.reading.warn(f"“{label}” was read as a label. If it means no answer, empty those cells.")
-        if whole := _WHOLE.match(label):
-            return whole.group()
-        if _DECIMAL_COMMA.fullmatch(label):
+        if _DECIMAL_COMMA.fullmatch(label := _plain_number(label)):
             self.reading.warn("Labels such as “2,5” were read as numbers with a decimal comma.")
             return label.replace(",", ".")
         return label
+
+
+def _plain_number(cell: str) -> str:
+    """3.0 and 3.00E+00 are 3. Past eleven digits the exponent means that a spreadsheet has dropped some."""
+    if (found := _SCIENTIFIC.fullmatch(cell)) and int(found[2]) < 11:
+        return f"{float(cell.replace(',', '.')):.15g}"
+    return whole.group() if (whole := _WHOLE.match(cell)) else cell
 
 
 def check_given_columns(place: str, columns: Iterable[str], reading: Reading) -> None:

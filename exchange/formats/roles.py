@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from common.text import quoted_list
 from exchange.formats import headings
-from exchange.formats.delimited import number_in
-from exchange.formats.headings import plain
+from exchange.formats.columns import Columns
 from exchange.formats.records import BadInput
 
 FEW_LABELS = 30
@@ -41,20 +40,23 @@ def given_role(column: str, given: Mapping[str, str]) -> str | None:
     return given.get(column) or next(loosely, None)
 
 
-class _Finder:
+class _Finder(Columns):
     def __init__(self, columns: Mapping[str, Sequence[str]], given: Mapping[str, str]) -> None:
-        self.cells = columns
-        self.names = {column: plain(column) for column in columns}
-        self.values = {column: _values(cells) for column, cells in columns.items()}
+        super().__init__(columns)
         self.given = {column: role for column in columns if (role := given_role(column, given))}
         self.layout = Layout(dict(self.given))
         self.one = self.layout.one
 
     def find(self) -> None:
         self.take("text", self.named(headings.TEXT))
-        self.take("id", self.named(headings.ID))
         if not self.one("annotator-label"):
             self.take("annotator", self.named(headings.ANNOTATOR))
+        if self.one("annotator"):
+            # Here a plain “id” may number the annotations instead of the documents.
+            self.take("id", self.named(headings.ID[1:]))
+            items = (c for c in self.named(("item", "unit")) if not self.is_prose(c, 20))
+            self.take("id", filter(self.identifies, items))
+        self.take("id", (c for c in self.named(headings.ID) if not self.numbers_annotations(c)))
         self.take("text", (c for c in self.named(headings.MAYBE_TEXT) if self.is_prose(c, 8)))
         longest = sorted(self.free(), key=lambda column: -sum(map(len, self.cells[column])))
         varied = (c for c in longest if self.is_prose(c, 20) and self.is_varied(c))
@@ -79,7 +81,7 @@ class _Finder:
         """Where documents come again with other labels, some column says whose each row is."""
         key = self.one("id") or self.one("text")
         labels = self.layout.having("label") or self.named(headings.LABEL + headings.MAYBE_LABEL)
-        if key and labels and len(self.values[key]) <= 0.7 * sum(map(bool, self.cells[key])):
+        if key and labels and self.repeats(key):
             others = (c for c in self.free() if c not in labels and not self.is_unique(c))
             self.take("annotator", (c for c in others if self.is_unique(key, c)), guess="the annotator")
 
@@ -118,10 +120,12 @@ class _Finder:
         first = next(iter(self.cells))
         if not self.one("text") and not self.one("id") and self.is_unique(first):
             columns = [column for column in columns if column != first]
-        columns = [column for column in columns if self.names[column] not in headings.LABEL]
+        columns = [c for c in columns if self.names[c] not in headings.LABEL + headings.MAYBE_LABEL]
+        # Beside a text a column is more likely metadata, so more must speak for it.
+        compared = max if self.one("text") else min
 
         def share(one: set[str], other: set[str]) -> bool:
-            return 2 * len(one & other) >= min(len(one), len(other)) > 0
+            return 2 * len(one & other) >= compared(len(one), len(other)) > 0
 
         groups = ([b for b in columns if share(self.values[a], self.values[b])] for a in columns[:50])
         group = max(groups, key=len, default=[])
@@ -177,16 +181,6 @@ class _Finder:
         found = [column for column in self.free() if self.names[column] in names]
         return sorted(found, key=lambda column: names.index(self.names[column]))
 
-    def is_unnamed(self, column: str) -> bool:
-        return self.names[column].rstrip("0123456789 ") in ("column", "unnamed", "")
-
-    def is_numeric(self, column: str) -> bool:
-        return bool(self.values[column]) and all(number_in(cell) is not None for cell in self.values[column])
-
-    def is_unique(self, *columns: str) -> bool:
-        rows = [row for row in zip(*(self.cells[column] for column in columns), strict=True) if any(row)]
-        return len(set(rows)) == len(rows) > 0
-
     def is_varied(self, column: str) -> bool:
         """Long labels are few, however many documents there are."""
         documents = len(self.values[str(self.one("id"))]) if self.one("id") else len(self.cells[column]) / 10
@@ -207,29 +201,16 @@ class _Finder:
         return len(pairs) <= 1.1 * len({name for name, _ in pairs})
 
     def identifies(self, column: str) -> bool:
+        unique = self.is_unique(*filter(None, (column, self.one("annotator"))))
+        return bool(self.values[column]) and unique and not self.numbers_annotations(column)
+
+    def numbers_annotations(self, column: str) -> bool:
         who, text = self.one("annotator"), self.one("text")
-        if who and text and self.is_unique(column) and not self.is_unique(text):
-            return False  # it numbers the annotations, not the documents
-        return bool(self.values[column]) and self.is_unique(*filter(None, (column, who)))
+        return bool(
+            who and text and self.repeats(text) and self.is_unique(column) and self.is_unique(text, who)
+        )
 
     def may_be_labels(self, column: str) -> bool:
         count = len(self.values[column])
         few = count <= FEW_LABELS or (not self.one("text") and (self.is_numeric(column) or count <= 500))
         return few and not headings.NO_ANNOTATOR.search(self.names[column]) and not self.counts_rows(column)
-
-    def counts_rows(self, column: str) -> bool:
-        cells = list(self.cells[column])
-        counting = any(cells == [str(n) for n in range(first, first + len(cells))] for first in (0, 1))
-        return counting and (self.is_unnamed(column) or len(cells) > 10)
-
-    def counts_votes(self, columns: list[str]) -> bool:
-        rows = list(zip(*(self.cells[column] for column in columns), strict=True))
-        if len(rows) < 5 or not all(
-            cell.isdecimal() and len(cell) < 9 for row in rows for cell in row if cell
-        ):
-            return False
-        return len({sum(int(cell or 0) for cell in row) for row in rows}) == 1 and len(set(rows)) > 1
-
-
-def _values(cells: Iterable[str]) -> set[str]:
-    return {cell.casefold().removesuffix(".0") for cell in cells if cell and cell not in headings.MISSING}

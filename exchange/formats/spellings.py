@@ -1,4 +1,4 @@
-"""Names and labels that differ only in letter case, spacing or Unicode form are one, spelt as at first."""
+"""Names and labels that differ only in case, spacing, Unicode form or a full stop are one, as first spelt."""
 
 from functools import lru_cache
 from unicodedata import normalize
@@ -33,4 +33,4 @@ class Spellings:
 @lru_cache(maxsize=10_000)
 def _forms(name: str) -> tuple[str, str]:
     written = normalize("NFC", name)
-    return written, " ".join(normalize("NFC", written.casefold()).split())
+    return written, " ".join(normalize("NFKC", written.casefold()).split()).removesuffix(".")

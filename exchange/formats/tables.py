@@ -64,10 +64,10 @@ def _tables_in(source: Source, reading: Reading, stack: ExitStack) -> list[_Tabl
             faults[sheet.place] = bad.problems
     if not tables and faults:
         raise BadInput(list(chain(*faults.values())))
-    best = max(tables, key=lambda table: (not table.layout.guesses, len(table.documents)), default=None)
+    best = max(tables, key=lambda table: (_names_annotators(table), len(table.documents)), default=None)
     kept = []
     for table in tables:
-        if best and (_is_plain(table, best) or list(table.layout.roles) == list(best.layout.roles)):
+        if best and _belongs_with(table, best):
             kept.append(table)
         else:
             faults[table.sheet.place] = [f"{table.sheet.place}: its columns are not those of the documents."]
@@ -77,8 +77,14 @@ def _tables_in(source: Source, reading: Reading, stack: ExitStack) -> list[_Tabl
     return kept
 
 
-def _is_plain(table: _Table, best: _Table) -> bool:
-    return not table.layout.guesses or bool(table.documents & best.documents)
+def _belongs_with(table: _Table, best: _Table) -> bool:
+    plainly_texts = table.layout.one("text") and not table.layout.guesses
+    same_columns = list(table.layout.roles) == list(best.layout.roles)
+    return bool(plainly_texts or same_columns or table.documents & best.documents)
+
+
+def _names_annotators(table: _Table) -> bool:
+    return bool(table.layout.one("annotator") or table.layout.one("annotator-label"))
 
 
 def _table(sheet: Sheet, sample: list[Row], reading: Reading) -> _Table:
