@@ -1,21 +1,22 @@
 """CoNLL: a token and its tag on each line, in IOB1, IOB2, IOBES or BILOU."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from exchange.formats.conll_writer import DOCUMENT_START, write
 from exchange.formats.reading import Reading
 from exchange.formats.records import Annotation, Record, Span
 from exchange.formats.sources import Source
-from exchange.formats.tool_files import MOST_PEEKED, TextNames, annotators_by_folder, head, only
+from exchange.formats.tool_files import MOST_PEEKED, TextNames, annotators_by_folder, folders_of, head, only
 
 __all__ = ["read", "recognises", "write"]
 
 SUFFIXES = {".conll", ".conll2002", ".conll2003", ".conll03", ".iob", ".iob2", ".bio", ".bioes", ".bilou"}
 _TAG = re.compile(r"[Oo]|([BIESLU])(?:[-_](.+))?", re.IGNORECASE)
 UNTYPED = "Entity"
+SHARED_BY_ANNOTATORS = 0.25  # of one file's documents
 
 
 class _Token(NamedTuple):
@@ -50,7 +51,7 @@ def _is_conll(source: Source) -> bool:
 
 def read(sources: Sequence[Source], reading: Reading) -> Iterator[Record]:
     files, names = only(sources, _is_conll, reading), TextNames()
-    annotators = _by_file(files) or annotators_by_folder(files, reading)
+    annotators = _by_file(files, reading) or annotators_by_folder(files, reading)
     for source in files:
         annotator = annotators[source.name]
         for sentences in _documents(source, reading):
@@ -59,15 +60,22 @@ def read(sources: Sequence[Source], reading: Reading) -> Iterator[Record]:
             yield Record(names.of(text, annotator), text, {}, annotations, sentences[0].place)
 
 
-def _by_file(files: list[Source]) -> dict[str, str]:
-    """Files of different names that begin with the same words are each an annotator's."""
+def _by_file(files: list[Source], reading: Reading) -> dict[str, str]:
+    """Files that share many documents are each an annotator's. Splits of a corpus share only a few."""
     if not 1 < len(files) == len({source.stem for source in files}):
         return {}
-    beginnings = set()
-    for source in files:
-        rows = filter(None, map(str.split, source.lines()))
-        beginnings.add(tuple(row[0] for row in islice(rows, 30)))
-    return {source.name: source.stem for source in files} if len(beginnings) == 1 else {}
+    texts = [
+        {hash(_text_and_spans(document)[0]) for document in _documents(source, Reading())} for source in files
+    ]
+    copies = Counter(text for each in texts for text in each)
+    if any(sum(copies[text] > 1 for text in each) > len(each) * SHARED_BY_ANNOTATORS for each in texts):
+        return {source.name: source.stem for source in files}
+    if not reading.choices.annotator and len({tuple(folders_of(source)) for source in files}) == 1:
+        reading.warn(
+            "These files share few documents or none, so they were read as parts of one annotator's corpus. "
+            "If each is an annotator's, put each in a folder of that name."
+        )
+    return {}
 
 
 def _documents(source: Source, reading: Reading) -> Iterator[list[_Sentence]]:

@@ -92,6 +92,8 @@ class _File:
         for key, what in _LOST.items():
             for _ in as_list(entry.get(key), f"“{key}”"):
                 self.reading.lose(what, place)
+        if entry.get("annotation_approver"):
+            self.reading.lose("approvals", place)
         meta = {key: value for key, value in entry.items() if key not in _KEYS}
         for key in {"meta", "metadata", "data"} - {text_key}:
             if value := entry.get(key):
@@ -143,7 +145,7 @@ class _File:
             categories.append(as_name(item[2], "a span's label"))
         if len(set(zip(marks, categories, strict=True))) < len(marks):
             self.reading.warn(
-                f"{self.source.name} has the same span twice in a document, so it may mix several annotators. "
+                f"{self.source.name} has a span twice in one document, so it may mix annotators. "
                 "Agreement needs an export with each one's work apart."
             )
         ranges = self.offsets.locate(text, marks, place)

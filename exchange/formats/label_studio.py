@@ -110,7 +110,7 @@ def _record(
     for lost, what in _LOST.items():
         for _ in as_list(task.get(lost), f"“{lost}”"):
             reading.lose(what, place)
-    if task.get("comment_count") or task.get("comments"):
+    if task.get("comment_count") not in (None, 0, "0") or task.get("comments"):
         reading.lose("comments", place)
     for annotator, results in _latest(task, reading, place).items():
         if annotation := annotation_from(

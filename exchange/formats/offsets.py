@@ -18,6 +18,9 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 # Only around a character that can join its neighbour does \X need to look.
 _JOINING = re.compile("\r\n|[^\x00-\u02ff]")
 
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\ud800-\udfff]"
+_WITHIN_WORD = regex.compile(r"\p{Cased}\p{Cased}")  # scripts without case may have no spaces either
+
 
 class Ruler:
     """A text, measured in one unit. It keeps only the characters whose length differs in code points."""
@@ -76,7 +79,9 @@ def is_quoted_from(text: str, mark: Quoted) -> bool:
 
 
 def shown(words: str) -> str:
-    return f"“{words[:40]}…”" if len(words) > 41 else f"“{words}”"
+    """On one line, for a message."""
+    words = re.sub(r"\r\n|[\r\n]", "↵", f"{words[:40]}…" if len(words) > 41 else words)
+    return f"“{re.sub(_UNPRINTABLE, '�', words)}”"
 
 
 class Offsets:
@@ -86,7 +91,7 @@ class Offsets:
         self.reading = reading
         self.units = [reading.choices.offsets] if reading.choices.offsets else list(units)
         self.proven: set[str] = set()
-        self.warned = False
+        self.warned = self.cuts_words = False
 
     def locate(self, text: str, marks: Sequence[Quoted], place: str) -> list[Range]:
         """Only quotes can overrule the usual unit, never the mere fact that another would fit."""
@@ -107,7 +112,21 @@ class Offsets:
             raise Malformed(_misfit(text, marks, found[unit], unit, fitting))
         if not (self.proven or self.warned):
             self._doubt(text, unit, {other: found[other] for other in fitting}, place)
-        return [each for each in found[unit] if each]
+        ranges = [each for each in found[unit] if each]
+        if all(mark.quote is None for mark in marks):
+            self._notice_cut_words(text, ranges, place)
+        return ranges
+
+    def _notice_cut_words(self, text: str, ranges: list[Range], place: str) -> None:
+        """With no quotes, this is the only sign of a text that was changed after it was annotated."""
+        cutting = [each for each in ranges if any(at and _WITHIN_WORD.match(text, at - 1) for at in each)]
+        if len(cutting) > 1 and 2 * len(cutting) >= len(ranges) and not self.cuts_words:
+            self.cuts_words = True
+            self.reading.warn(
+                f"In {place}, {len(cutting)} of {len(ranges)} spans start or end inside a word, such as "
+                f"{shown(text[slice(*cutting[0])])}. If that was not meant, the offset unit is wrong or the "
+                "text was changed after it was annotated."
+            )
 
     def _prove(self, unit: str) -> None:
         self.proven.add(unit)

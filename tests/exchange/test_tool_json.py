@@ -23,6 +23,11 @@ def test_doccano_does_not_warn_where_the_unit_makes_no_difference():
     assert not taken({"a.jsonl": jsonl({"text": "Ada 😊", "label": [[0, 3, "P"]]})})[1].warnings
 
 
+def test_doccano_warns_of_spans_that_have_slipped_into_words():
+    line = {"text": "<p>Ada met Thomas today", "label": [[1, 4, "P"], [8, 14, "P"]]}
+    assert "2 of 2 spans start or end inside a word" in taken({"a.jsonl": jsonl(line)})[1].warnings[0]
+
+
 def test_doccano_refuses_half_an_emoji_and_names_the_unit_that_fits():
     message = refusal({"a.jsonl": jsonl({"text": "😊 Ada", "label": [[0, 1, "P"]]})})
     assert "a.jsonl, line 1" in message

@@ -152,6 +152,11 @@ def test_conll_documents_and_annotators():
     records, _ = taken({"ann.conll": tasks, "ben.conll": tasks})
     assert marked(records) == [("ann", "Ada", "Given name"), ("ben", "Ada", "Given name")]
     assert [record.id for record in records[:2]] == [record.id for record in records[2:]]
+    records, _ = taken({"ann.conll": "A O\n\nB O\n", "ben.conll": "B O\n\nC O\n"})
+    assert [record.annotations[0].annotator for record in records] == ["ann", "ann", "ben", "ben"]
+    records, reading = taken({"train.conll": "A O\n", "test.conll": "B O\n"})
+    assert {record.annotations[0].annotator for record in records} == {"imported"}
+    assert "parts of one" in reading.warnings[0]
     records, _ = taken({"a.conll": "-DOCSTART- O\n\nA O\n\nB O\n\n-DOCSTART- O\n\nC O\n"})
     assert [record.text for record in records] == ["A\nB", "C"]
     assert "a.conll, line 2: expected a token" in refusal({"a.conll": "Ada B-P\nmet VERB\n"})
