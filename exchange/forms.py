@@ -132,7 +132,9 @@ class ChoicesForm(forms.Form):
             self._choices.encoding: ENCODINGS.get(self._choices.encoding, self._choices.encoding)
         }
         self.fields["encoding"].choices = encodings.items()  # type: ignore[attr-defined]
-        self._columns = {f"column_{n}": column for n, column in enumerate(shown.get("columns", {}))}
+        self._columns = {
+            f"column_{n}": column for n, column in enumerate(summary.columns or shown.get("columns", {}))
+        }
         for name, column in self._columns.items():
             initial = shown["columns"][column]
             self.fields[name] = forms.ChoiceField(label=column, choices=ROLES.items(), initial=initial)

@@ -1,6 +1,5 @@
 """Keeps uploaded files for a job, without ever holding one whole in memory."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -34,8 +33,7 @@ def store_upload(user: User, files: Sequence[File]) -> Upload:
     upload = Upload.objects.create(user=user, files=[[file.name, file.size] for file in files])
     with TemporaryFile() as joined:
         for file in files:
-            file.seek(0)
-            shutil.copyfileobj(file, joined)
+            joined.writelines(file.chunks())
         joined.seek(0)
         while content := joined.read(CHUNK_SIZE):
             UploadChunk.objects.create(upload=upload, content=content)

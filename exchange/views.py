@@ -21,6 +21,7 @@ from exchange.importing.predictions import import_predictions
 from exchange.importing.summary import Summary
 from exchange.importing.uploaded import confirm_import, preview_again, start_import
 from exchange.models import Import
+from exchange.receiving import receives_many_files
 from exchange.uploads import sources_in_request
 from jobs.queue import cancel, workers_alive
 from projects.access import access_project
@@ -28,6 +29,7 @@ from projects.actions.projects import create_project
 from projects.models import User
 
 
+@receives_many_files
 def add_documents(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, lead=True)
     user = cast(User, request.user)
@@ -45,6 +47,7 @@ def add_documents(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "exchange/import.html", context)
 
 
+@receives_many_files
 def existing_work(request: HttpRequest) -> HttpResponse:
     """The short way to a report: a new project and its upload in one form."""
     form = ExistingWorkForm(request.POST or None, request.FILES or None)

@@ -53,12 +53,14 @@ def _example(record: Record, start: int, end: int, caption: str, context: int) -
     text, passage = record.text, record.text[start:end]
     if len(passage) > LONGEST_PASSAGE:
         passage = f"{passage[: LONGEST_PASSAGE // 2]} … {passage[-LONGEST_PASSAGE // 2 :]}"
+    before, after = text[max(0, start - context) : start], text[end : end + context]
+    is_cut_before, is_cut_after = start > context, end + context < len(text)
     return Example(
         document=str(record.id),
         caption=caption,
-        before=text[max(0, start - context) : start],
+        before=before.split(" ", 1)[-1] if is_cut_before else before,
         passage=passage,
-        after=text[end : end + context],
-        is_cut_before=start > context,
-        is_cut_after=end + context < len(text),
+        after=after.rsplit(" ", 1)[0] if is_cut_after else after,
+        is_cut_before=is_cut_before,
+        is_cut_after=is_cut_after,
     )

@@ -40,7 +40,7 @@ class Files:
 
     def describe_in(self, summary: Summary) -> None:
         reading = self._reading
-        summary.read_as = reading.used
+        summary.read_as, summary.columns = reading.used, list(reading.used.get("columns", {}))
         summary.losses = [
             Loss(what=what, count=n, first=place) for what, (n, place) in reading.losses.items()
         ]

@@ -58,7 +58,9 @@ def _matched(round_: Round, records: Iterable[Record], scheme: Scheme) -> tuple[
         if len(record.annotations) > 1:
             problems.add(record.place, "there are several annotations. Give one program's at a time.")
         for pk in [named[record.id]] if record.id in named else named.values():
-            annotations[pk] = record.annotations[0] if record.annotations else None
+            given = record.annotations[0] if record.annotations else None
+            if annotations.setdefault(pk, given) != given:
+                problems.add(record.place, "this text came before, with another prediction. Keep one.")
         for annotation in record.annotations if named else []:
             vocabulary.add(annotation, record.place)
     for place, cause in unknown_names(scheme, vocabulary):

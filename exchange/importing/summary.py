@@ -52,6 +52,8 @@ class Summary:
     """`documents`, `submissions` and `spans` count what is new. The counts by name cover the whole files."""
 
     read_as: dict[str, Any] = field(default_factory=dict)
+    # In the files' order, which PostgreSQL does not keep for the keys in `read_as`.
+    columns: list[str] = field(default_factory=list)
     documents: int = 0
     submissions: int = 0
     spans: int = 0

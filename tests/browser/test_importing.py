@@ -28,7 +28,7 @@ def test_from_a_folder_of_annotations_to_a_report(live_server, worker, page, tmp
     expect(page.get_by_text("This will add 1 document and 2 submissions with 4 spans")).to_be_visible(
         timeout=30_000
     )
-    expect(page.locator(".excerpt mark")).to_have_text(["Tom", "London"])
+    expect(page.locator(".excerpt mark")).to_have_text(["Ada", "Tom", "Ada", "London"])
     expect(page.get_by_text("Relations: 1")).to_be_visible()
     expect(page.get_by_label("Format")).to_have_value("brat")
     assert not Assignment.objects.exists()

@@ -1,5 +1,6 @@
 """An upload's way from preview to import, in the browser's requests and in the API."""
 
+import resource
 from datetime import timedelta
 
 import pytest
@@ -64,6 +65,26 @@ def test_a_preview_writes_nothing_and_confirming_twice_imports_once(lead):
     again = lead.upload(("c.jsonl", GOOD))
     assert (again.documents, again.submissions, again.known_submissions) == (0, 0, 2)
     assert "already has exactly this work" in lead.press("", round="Other").warnings[0]
+
+
+def test_a_folder_may_have_more_files_than_a_process_can_open(lead):
+    texts = {f"n{number}": f"{number} " * 3000 for number in range(300)}
+    folder = [SimpleUploadedFile(f"{name}.txt", text.encode()) for name, text in texts.items()]
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        lead.upload(folder=folder)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    lead.press("import")
+    assert dict(Document.objects.filter(name__in=texts).values_list("name", "text")) == texts
+
+
+def test_an_upload_needs_its_csrf_token(lead):
+    lead.client.handler.enforce_csrf_checks = True
+    data = {"upload": "", "uploads": SimpleUploadedFile("c.jsonl", GOOD)}
+    for url in f"/projects/{lead.project.pk}/documents/add/", "/projects/from-annotations/":
+        assert lead.client.post(url, data).status_code == 403
 
 
 def test_spans_after_an_emoji_are_shown_first(lead):
