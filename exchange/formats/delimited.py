@@ -14,7 +14,7 @@ from unicodedata import normalize
 from exchange.formats.headings import KNOWN, MAYBE_TEXT, TEXT, plain
 from exchange.formats.limits import LONGEST_TEXT
 from exchange.formats.records import BadInput
-from exchange.formats.sheets import HEADER_WITHIN, Row, Sheet, sample_of
+from exchange.formats.sheets import HEADER_WITHIN, Row, Sheet, check_width, sample_of
 from exchange.formats.sources import Source
 
 DELIMITERS = "\t;,|"
@@ -41,8 +41,9 @@ def sheet_in(source: Source) -> Sheet:
 
 def _tried(lines: list[str], delimiter: str) -> list[list[str]]:
     rows: list[list[str]] = []
+    starts = (line[:100_000] for line in lines)
     with suppress(csv.Error):
-        filled = (cells for cells in csv.reader(lines, delimiter=delimiter) if "".join(cells).strip())
+        filled = (cells for cells in csv.reader(starts, delimiter=delimiter) if "".join(cells).strip())
         for cells in islice(filled, 200):
             rows.append(cells)
     return rows
@@ -77,6 +78,7 @@ def _rows(source: Source, dialect: dict[str, Any]) -> Iterator[Row]:
     reader, number = csv.reader(source.lines(), strict=True, **dialect), 1
     try:
         for cells in reader:
+            check_width(f"{source.name}, line {number}", len(cells))
             if any(map(str.strip, cells)):
                 yield number, cells
             number = reader.line_num + 1

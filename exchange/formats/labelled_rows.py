@@ -67,12 +67,12 @@ class RowReader:
         if not self.text:
             text = self._text_of(id_)
             meta |= {"placeholder_text": True} if self.texts is None else {}
-        elif is_blank(text := row.get(self.text)):
-            if not above:
-                raise Malformed(f"there is no “{self.text}”. Fill it in, or remove this row.")
+        elif not is_blank(cell := row.get(self.text)):
+            text = cell if isinstance(cell, str) else as_name(cell, f"“{self.text}”")
+        elif above:
             text = above.text
-        elif not isinstance(text, str):
-            text = as_name(text, f"“{self.text}”")
+        else:
+            raise Malformed(f"there is no “{self.text}”. Fill it in, or remove this row.")
         if id_ is None and (self.who or self.owner):
             id_ = self._joining_name(text)
         if id_ and self.metas.setdefault(id_, hashed := hash(repr(meta))) != hashed and meta:

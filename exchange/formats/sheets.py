@@ -77,8 +77,7 @@ def headings_of(sheet: Sheet, header: Row, below: list[Row]) -> list[str]:
     """A name for every column, and no name twice."""
     number, cells = header
     width = len(cells) if sheet.delimiter else max(extent(cells) for _, cells in [header, *below])
-    if width > MOST_COLUMNS:
-        raise BadInput([f"{sheet.at(number)}: there are {width:,} columns; the limit is {MOST_COLUMNS:,}."])
+    check_width(sheet.at(number), width)
     headings: dict[str, None] = {}
     for column, cell in enumerate((cells + [""] * width)[:width], start=1):
         heading = " ".join(cell.split()) or f"column {column}"
@@ -86,6 +85,11 @@ def headings_of(sheet: Sheet, header: Row, below: list[Row]) -> list[str]:
             raise BadInput([f"{sheet.at(number)}: two columns are headed “{heading}”. Rename one."])
         headings[heading] = None
     return list(headings)
+
+
+def check_width(place: str, width: int) -> None:
+    if width > MOST_COLUMNS:
+        raise BadInput([f"{place}: there are {width:,} columns; the limit is {MOST_COLUMNS:,}."])
 
 
 def extent(cells: list[str]) -> int:

@@ -94,6 +94,6 @@ def _refusing_damage(place: str) -> Iterator[None]:
         yield
     except BadInput:
         raise
-    except Exception as error:  # openpyxl has no error of its own for a damaged file
-        cause = f"this cannot be read as a workbook ({str(error)[:100]}). Save it again as .xlsx or CSV."
+    except Exception:  # openpyxl has no error of its own for a damaged file
+        cause = "this cannot be read as a workbook. Save it again as .xlsx or CSV."
         raise BadInput([f"{place}: {cause}"]) from None
