@@ -3,7 +3,7 @@
     python -m benchmarks.export_recipes
 
 The first 12 MB of the simulated corpus, which is more than `datasets` infers types from, have no span,
-no decided label and no metadata.
+no decided label and no metadata but a date. Only the last document's date is text.
 """
 
 import json
@@ -54,6 +54,8 @@ def main() -> int:
 def _export(folder: Path) -> None:
     generator = random.Random(0)
     documents = [*map(_bare, range(BARE)), *(_labelled(n, generator) for n in range(LABELLED))]
+    for document in documents:
+        document.setdefault("meta", {})["date"] = "unknown" if document is documents[-1] else "2020-01-31"
     (folder / "corpus.jsonl").write_text("".join(json.dumps(document) + "\n" for document in documents))
     accordant = [sys.executable, str(ROOT / "manage.py")]
     _run(folder, *accordant, "importdata", "corpus.jsonl", "--project", "Recipes")

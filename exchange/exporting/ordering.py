@@ -1,5 +1,6 @@
 """A reader that infers types looks only at the top of a file, where an empty list or a null says nothing."""
 
+import re
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import Any
@@ -10,6 +11,8 @@ from exchange.formats import corpus
 
 TOP_CHARACTERS = 100_000
 Path = tuple[str, ...]
+# Arrow takes such text for a time, and then fails on the first "unknown" under the same key.
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.Z+-]+)?")
 
 
 def lines_showing_types(entries: Iterable[Entry], types: dict[str, Type]) -> Iterator[str]:
@@ -43,4 +46,6 @@ def _paths(type_: Type) -> Iterator[Path]:
 def _has_value(value: Any, path: Path) -> bool:
     if isinstance(value, list):
         return any(_has_value(item, path) for item in value)
+    if isinstance(value, str):
+        return not _DATE.fullmatch(value)
     return value is not None and (not path or _has_value(value[path[0]], path[1:]))

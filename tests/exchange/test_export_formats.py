@@ -70,6 +70,13 @@ def test_brat_and_conll_are_read_again(db):
     assert list(words_in(read("b.conll", files["2-bruno.conll"])).values()) == [expected["bruno"]]
 
 
+def test_the_training_file_is_read_again(db):
+    content, _ = exported(project_of(document("d", TEXT, **WORK)), labels="majority", split="80/20")
+    (record,) = read("gold.jsonl", content)
+    assert words_in([record]) == {"imported": ["Ada", "Rome"]}
+    assert record.annotations[0].labels == {"label": "good"}
+
+
 def test_the_table_of_labels_is_read_again(db):
     project = project_of(
         document("d", TEXT, **WORK) | {"meta": {"source": "blog"}}, document("e", alice=([], "bad"))
