@@ -10,8 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from annotation.access import access_round, blind_documents
 from annotation.editor.operations import SpanContent, Value
 from annotation.models import Document, Round, Status
+from common.text import digest
 from curation.gold import Gold, Item, Rule, golden
 from curation.gold.items import bare
+from curation.models import Thread
 from projects.access import Visitor
 from projects.models import Member
 
@@ -53,6 +55,7 @@ class CaseGold(BaseModel):
     label: str | None
     decided_by: str | None
     decision: int | None
+    discussion: list[str] = Field(description="The cause, if one was given, and the comments.")
 
 
 class DocumentGold(BaseModel):
@@ -60,8 +63,13 @@ class DocumentGold(BaseModel):
     cases: list[CaseGold]
 
 
-def described(gold: Gold) -> DocumentGold:
+def described(gold: Gold, *, hide_names: bool = False) -> DocumentGold:
     names = {submitted.annotator_id: submitted.annotator for submitted in gold.submissions}
+    if hide_names:
+        # In another order in each document, or a lane's place would name it.
+        shuffled = sorted(names, key=lambda member: digest(f"{gold.document.pk} {member}"))
+        names = {member: f"Someone {number}" for number, member in enumerate(shuffled, 1)}
+    threads = Thread.objects.filter(round=gold.round, document=gold.document).prefetch_related("comments")
     cases = [
         CaseGold(
             question=item.question,
@@ -73,10 +81,16 @@ def described(gold: Gold) -> DocumentGold:
             label=item.label,
             decided_by=item.decided_by,
             decision=item.decision.pk if item.decision else None,
+            discussion=[line for t in threads if t.is_about(item.question, item.votes) for line in _lines(t)],
         )
         for item in sorted(gold.items, key=lambda item: (bool(item.question), item.extent))
     ]
     return DocumentGold(annotators=list(names.values()), cases=cases)
+
+
+def _lines(thread: Thread) -> list[str]:
+    cause = [f"Cause: {thread.get_cause_display()}"] if thread.cause else []
+    return cause + [comment.text for comment in thread.comments.all()]
 
 
 def _options(item: Item, names: dict[int, str]) -> list[Option]:

@@ -42,6 +42,8 @@ def decide(
     span = None if question or span is None else _checked(span, item, round_, gold.document)
     label = label or "" if question else ""
     if not question and not item.spans:
+        if span is None and votes:
+            raise Conflict("The annotators no longer mark this. To remove your span, adjudicate in the text.")
         if span is None:
             raise Refusal("Say which case to reject, or which span to add.")
         if twin := next((i.decision for i in gold.items if i.decision and i.span == span), None):
@@ -73,9 +75,11 @@ def _case(gold: Gold, question: str, votes: Sequence[Sequence[Any]], replaces: i
     if question:
         return gold.answers[question]
     wanted = [list(vote) for vote in votes]
-    best = max(gold.items, key=lambda item: sum(vote in wanted for vote in item.votes), default=Item())
-    if best.spans and any(vote in wanted for vote in best.votes):
-        return best
+    holders = [item for item in gold.items if any(vote in wanted for vote in item.votes)]
+    if len(holders) == 1:
+        return holders[0]
+    if holders:
+        raise Conflict("Gold groups these spans into several cases. Reload, or adjudicate them in the text.")
     if wanted and replaces is None:
         raise Conflict("The annotators have changed their work here since you opened it. Look at it again.")
     return next((item for item in gold.items if item.decision and item.decision.pk == replaces), Item())

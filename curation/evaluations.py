@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Max
 
-from annotation.models import Assignment, Document, Round, Status
+from annotation.models import UNFINISHED, Assignment, Document, Round, Status
 from annotation.queries import document_ids_of
 from curation.gold import Gold, Item, Rule, golden
 from curation.models import Evaluation
@@ -61,10 +61,14 @@ class _Tally:
     def __init__(self, round_: Round, rule: Rule) -> None:
         self.rule = rule
         self.outdated = Outdated(round_.version)
-        later = Assignment.objects.filter(
-            round__version=latest_version(round_.project), status=Status.SUBMITTED
+        later = Assignment.objects.filter(round__version=latest_version(round_.project)).exclude(
+            round__version=round_.version
         )
-        self.redone = set(later.exclude(round__version=round_.version).values_list("document", flat=True))
+        submitted, unfinished = (
+            set(later.filter(status__in=statuses).values_list("round", "document"))
+            for statuses in ([Status.SUBMITTED], UNFINISHED)
+        )
+        self.redone = {document_id for _, document_id in submitted - unfinished}
         self.documents, self.decided, self.open, self.to_review = (Counter[str]() for _ in range(4))
         self.listed: dict[str, list[dict[str, Any]]] = {"open": [], "to_review": []}
         self.annotators: dict[str, Score] = defaultdict(Score)

@@ -29,9 +29,14 @@ class AboutACase(models.Model):
         ordering = ["id"]
         indexes = [models.Index(fields=["round", "document"])]
 
+    @property
+    def marks(self) -> list[list[Any]]:
+        """The [start, end, category id] that it is about, whoever marked them."""
+        return [vote[1:] for vote in self.votes]
+
     def is_about(self, question: str, votes: Iterable[Sequence[Any]]) -> bool:
         """Whether it belongs to this case of its document."""
-        return question == self.question and (bool(question) or any(list(v) in self.votes for v in votes))
+        return question == self.question and (bool(question) or any(list(v[1:]) in self.marks for v in votes))
 
 
 class Outcome(models.TextChoices):
@@ -51,6 +56,11 @@ class Decision(AboutACase):
 
     def __str__(self) -> str:
         return f"{self.outcome} in {self.document}"
+
+    @property
+    def marks(self) -> list[list[Any]]:
+        own = [[self.span["start"], self.span["end"], self.span["category"]]] if self.span else []
+        return super().marks + own
 
 
 class Cause(models.TextChoices):

@@ -21,24 +21,28 @@ class Score:
     def add(self, work: Work, gold: Gold) -> None:
         self.documents += 1
         for question, item in gold.answers.items():
-            if item.label and (given := work["answers"].get(question)):
+            if item.label:
                 self.counts[question][item.label]["gold"] += 1
+            if item.label and (given := work["answers"].get(question)):
                 self.counts[question][given].update(given=1, exact=given == item.label)
-        wanted, marked = defaultdict(list), defaultdict(list)
+        wanted, marked, undecided = defaultdict(list), defaultdict(list), defaultdict(list)
         for span, _ in gold.spans:
             wanted[span["category"]].append((span["start"], span["end"]))
         for start, end, category in {(s["start"], s["end"], s["category"]) for s in work["spans"]}:
             marked[category].append((start, end))
-        undecided = [item.extent for item in gold.open_items if not item.question]
+        for vote in (span for item in gold.open_items for span in item.spans.values()):
+            undecided[vote["category"]].append((vote["start"], vote["end"]))
         for category in wanted.keys() | marked.keys():
-            self.counts[""][category].update(_matched(marked[category], wanted[category], undecided))
+            self.counts[""][category].update(
+                _matched(marked[category], wanted[category], undecided[category])
+            )
 
     def described(self) -> dict[str, Any]:
         return {"documents": self.documents, "counts": self.counts}
 
 
 def _matched(marked: Extents, wanted: Extents, undecided: Extents) -> dict[str, int]:
-    """Where gold is undecided a span is neither right nor wrong, so it is not counted."""
+    """Where gold is undecided about its category, a span is neither right nor wrong, so it is not counted."""
     near = _overlap_any(marked, wanted)
     counted = near | ~_overlap_any(marked, undecided)
     return {

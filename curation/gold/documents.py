@@ -12,6 +12,7 @@ from annotation.models import UNFINISHED, Assignment, Document, Round, Status
 from annotation.submissions import Submitted, batches_with_submissions
 from curation.gold.aligning import Entry, aligned
 from curation.gold.items import Item, Rule, vote_on_label, vote_on_span
+from curation.gold.overruling import apply_decisions
 from curation.gold.weighing import Weighing
 from curation.models import Decision
 
@@ -44,7 +45,7 @@ class Gold:
 
 def golden(documents: QuerySet[Document], rounds: Iterable[Round], rule: Rule) -> Iterator[Gold]:
     """Each document's gold, from the latest of the rounds that has finished it, or else has begun it."""
-    by_id = {round_.pk: round_ for round_ in sorted(rounds, key=lambda r: (r.version.number, r.pk))}
+    by_id = {round_.pk: round_ for round_ in rounds}
     assignments = Assignment.objects.filter(round__in=by_id)
     weighing = cache(Weighing)
     for batch in batches_with_submissions(documents, assignments.filter(status=Status.SUBMITTED)):
@@ -55,9 +56,9 @@ def golden(documents: QuerySet[Document], rounds: Iterable[Round], rule: Rule) -
         unfinished = assignments.filter(document__in=ids, status__in=UNFINISHED).values_list(
             "round", "document"
         )
-        under_way = set(unfinished) - decisions.keys() if len(by_id) > 1 else set()
+        under_way = set(unfinished)
         found = {document.pk: Gold(document, None, [], []) for document, _ in batch}
-        for round_id, entries in _by_chosen_round(batch, list(by_id), under_way).items():
+        for round_id, entries in _by_chosen_round(batch, by_id, under_way, set(decisions)).items():
             round_ = by_id[round_id]
             groups = aligned(round_, entries)
             weighed = weighing(round_) if rule == Rule.DAWID_SKENE else None
@@ -66,7 +67,9 @@ def golden(documents: QuerySet[Document], rounds: Iterable[Round], rule: Rule) -
                     document, round_, submissions, [Item(spans=group) for group in groups[document.pk]]
                 )
                 _vote(gold, round_, rule, weighed)
-                apply_decisions(gold, decisions[round_id, document.pk])
+                if rule in (Rule.GOLD, Rule.UNANIMOUS) and (round_id, document.pk) in under_way:
+                    _await_the_others(gold)
+                apply_decisions(gold.items, decisions[round_id, document.pk])
                 found[document.pk] = gold
         yield from found.values()
 
@@ -77,17 +80,34 @@ def document_gold(round_: Round, document_id: int) -> Gold:
 
 
 def _by_chosen_round(
-    batch: list[Entry], round_ids: list[int], under_way: set[tuple[int, int]]
+    batch: list[Entry],
+    rounds: dict[int, Round],
+    under_way: set[tuple[int, int]],
+    adjudicated: set[tuple[int, int]],
 ) -> dict[int, list[Entry]]:
+    def rank(pair: tuple[int, int]) -> tuple[bool, int, bool, int]:
+        is_adjudicated = pair in adjudicated
+        return (
+            is_adjudicated or pair not in under_way,
+            rounds[pair[0]].version.number,
+            is_adjudicated,
+            pair[0],
+        )
+
     chosen = defaultdict(list)
     for document, submissions in batch:
-        ranks = {
-            ((s.round_id, document.pk) not in under_way, round_ids.index(s.round_id)) for s in submissions
-        }
-        if ranks:
-            round_id = round_ids[max(ranks)[1]]
+        if submissions:
+            round_id, _ = max({(submitted.round_id, document.pk) for submitted in submissions}, key=rank)
             chosen[round_id].append((document, [s for s in submissions if s.round_id == round_id]))
     return chosen
+
+
+def _await_the_others(gold: Gold) -> None:
+    """One voice is not unanimity while others are still to speak."""
+    for item in gold.items:
+        if item.decided_by == "single":
+            item.span = item.label = item.decided_by = None
+            item.open_because = "awaiting submissions"
 
 
 def _vote(gold: Gold, round_: Round, rule: Rule, weighed: Weighing | None) -> None:
@@ -102,20 +122,3 @@ def _vote(gold: Gold, round_: Round, rule: Rule, weighed: Weighing | None) -> No
             )
         else:
             item.open_because = "no answer"
-
-
-def apply_decisions(gold: Gold, decisions: list[Decision]) -> None:
-    """A decision goes to the case that has most of its votes. One whose votes are all gone stands alone."""
-    by_vote = {tuple(vote): item for item in gold.items for vote in item.votes} if decisions else {}
-    for decision in reversed(decisions):
-        if decision.question:
-            item = gold.answers[decision.question]
-        else:
-            holders = [i for vote in decision.votes if (i := by_vote.get(tuple(vote))) and not i.decision]
-            if not holders and not decision.span:
-                continue
-            item = max(holders, key=lambda one: sum(one is other for other in holders), default=Item())
-            if not holders:
-                gold.items.append(item)
-        item.span, item.label = decision.span, decision.label or None
-        item.decided_by, item.open_because, item.decision = "adjudicated", None, decision

@@ -60,8 +60,10 @@ def vote_on_label(item: Item, rule: Rule, probabilities: dict[str, float] | None
         item.label, item.decided_by = given[0], "unanimous" if len(given) > 1 else "single"
     elif rule in (Rule.GOLD, Rule.UNANIMOUS):
         item.open_because = "disagreement"
-    elif probabilities:
-        (label, best), (_, second) = sorted(probabilities.items(), key=lambda pair: -pair[1])[:2]
+    elif probabilities and probabilities.keys() >= set(given):
+        (best, label), (second, _) = sorted(
+            ((probabilities[label], label) for label in set(given)), reverse=True
+        )[:2]
         if best - second > 1e-6:
             item.label, item.decided_by = label, "dawid-skene"
         else:
@@ -82,10 +84,12 @@ def vote_on_span(item: Item, rule: Rule, annotators: int) -> None:
         item.open_because = "disagreement"
     elif len(spans) * 2 < annotators:
         item.decided_by = "majority"
-    elif len(spans) * 2 > annotators and (span := _most_given(spans)):
-        item.span, item.decided_by = span, "majority"
-    else:
+    elif len(spans) * 2 == annotators or (span := _most_given(spans)) is None:
         item.open_because = "tie"
+    elif sum(other["category"] == span["category"] for other in spans) * 2 <= len(spans):
+        item.open_because = "no majority"
+    else:
+        item.span, item.decided_by = span, "majority"
 
 
 def _most_given(spans: list[dict[str, Any]]) -> dict[str, Any] | None:
@@ -95,8 +99,11 @@ def _most_given(spans: list[dict[str, Any]]) -> dict[str, Any] | None:
         return None
     valued = [other["attributes"] for other in spans if other["category"] == span["category"]]
     names = dict.fromkeys(name for attributes in valued for name in attributes)
-    attributes = {name: _plurality(given[name] for given in valued if name in given) for name in names}
-    return None if None in attributes.values() else span | {"attributes": attributes}
+    # Leaving an attribute unset is a vote too.
+    attributes = {name: _plurality(given.get(name, "") for given in valued) for name in names}
+    if None in attributes.values():
+        return None
+    return span | {"attributes": {name: value for name, value in attributes.items() if value != ""}}
 
 
 def _plurality(votes: Iterable[Vote]) -> Vote | None:

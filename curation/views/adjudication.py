@@ -15,23 +15,37 @@ from curation.adjudication import (
 )
 
 
+def _names(request: HttpRequest) -> dict[str, str]:
+    return {"names": "hidden"} if request.GET.get("names") == "hidden" else {}
+
+
 @never_cache
 def page(request: HttpRequest, round_id: int, document_id: int) -> HttpResponse:
     round_, member = access_gold(request.user, round_id, document_id)
     found = gold.document_gold(round_, document_id)
+    names, back = _names(request), request.GET.get("back", "")
+    # Only this round's list of cases is a place to go back to.
+    back = back if back.startswith(reverse("cases", args=[round_id])) else ""
     setup = {
         "text": found.document.text,
         "scheme": round_.version.scheme.model_dump(),
-        "gold": described(found).model_dump(),
+        "gold": described(found, hide_names=bool(names)).model_dump(),
         "at": number_in(request, "at", None),
         "longestValue": LONGEST_VALUE,
         "urls": {
             "decisions": reverse("api-decisions", args=[round_id, document_id]),
             "example": reverse("make-example", args=[round_id, 0]),
-            "next": reverse("next-open", args=[round_id], query={"after": document_id}),
+            "next": back or reverse("next-open", args=[round_id], query={"after": document_id, **names}),
         },
     }
-    context = {"member": member, "round": round_, "document": found.document, "setup": setup}
+    context = {
+        "member": member,
+        "round": round_,
+        "document": found.document,
+        "setup": setup,
+        "back": back,
+        "hides_names": bool(names),
+    }
     return render(request, "curation/adjudication.html", context)
 
 
@@ -41,8 +55,12 @@ def next_open(request: HttpRequest, round_id: int) -> HttpResponse:
     after = number_in(request, "after", 0)
     document_id, searched_to = search_for_open(round_, member, after)
     if document_id:
-        return redirect("adjudicate", round_id, document_id)
+        return redirect(reverse("adjudicate", args=[round_id, document_id], query=_names(request)))
     if searched_to:
-        return redirect(reverse("next-open", args=[round_id], query={"after": searched_to}))
-    messages.success(request, f"No {'later ' if after else ''}document has a disagreement left to decide.")
+        return redirect(
+            reverse("next-open", args=[round_id], query={"after": searched_to, **_names(request)})
+        )
+    messages.success(
+        request, f"No {'later ' if after else ''}document that you can see has a disagreement left."
+    )
     return redirect("gold", round_id)

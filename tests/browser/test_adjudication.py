@@ -24,7 +24,7 @@ def test_accept_edit_add_and_reject_by_keyboard(live_server, cast, client, page)
     editor.mark("Royal Society", key="l")
     expect(page.locator("#open-count")).to_have_text("All decided")
     editor.keys("Control+Enter")
-    expect(page.get_by_text("No later document has a disagreement")).to_be_visible()
+    expect(page.get_by_text("No later document that you can see")).to_be_visible()
     gold = document_gold(cast.round, editor.assignment.document_id)
     found = [
         (

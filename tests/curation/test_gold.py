@@ -215,3 +215,42 @@ def test_the_gold_page_names_what_a_split_puts_in_doubt_and_hides_blind_document
     document_id = cast.project.documents.get(name="curie").pk
     assert client.get(f"{url}{document_id}/").status_code == 404
     assert client_of(cast.ann).get(url).status_code == 403
+
+
+def test_a_decision_follows_its_case_when_those_who_voted_change_their_work(cast):
+    submit(cast.round, cast.ann, "curie", [("Paris", "place"), ("Warsaw", "place")], mood="neutral")
+    pk = submit(cast.round, cast.bob, "curie", [], mood="neutral").document_id
+    warsaw, paris = sorted(document_gold(cast.round, pk).open_items, key=lambda item: item.extent)
+    decide(cast.round, pk, cast.lead, votes=warsaw.votes)
+    decide(cast.round, pk, cast.lead, votes=paris.votes, span={"start": 28, "end": 33, "category": "place"})
+    decide(cast.round, pk, cast.lead, span={"start": 0, "end": 5, "category": "person"})
+    submit(cast.round, cast.ann, "curie", [("Paris.", "place")], mood="neutral")
+    submit(
+        cast.round,
+        cast.bob,
+        "curie",
+        [("Paris.", "place"), ("Warsaw", "place"), ("Marie", "person")],
+        mood="neutral",
+    )
+    trainee = make_round(cast.project, [cast.ann], name="Trainee")
+    Round.objects.filter(pk=trainee.pk).update(version=cast.round.version)
+    submit(trainee, cast.ann, "curie", mood="negative")
+    line = exported(cast.project, "gold")["curie"]
+    assert spans_of(line) == [(0, 5, "Person", "adjudicated"), (28, 33, "Place", "adjudicated")]
+
+
+def test_one_voice_is_no_gold_while_another_is_awaited(cast):
+    submit(cast.round, cast.ann, "curie", [("Paris", "place")], mood="neutral")
+    assert exported(cast.project, "gold") == {}
+    cast.round.assignments.filter(annotator=cast.bob).update(status="skipped")
+    assert spans_of(exported(cast.project, "gold")["curie"]) == [(28, 33, "Place", "single")]
+
+
+def test_a_program_is_not_credited_for_what_it_left_unanswered(db):
+    round_ = imported(*(document(str(n), f"T{n}", a=([], "x"), b=([], "x")) for n in range(4)))
+    predict(round_, {"text": "T0", "label": "x"}, *({"text": f"T{n}"} for n in (1, 2, 3)))
+    scheme = round_.version.scheme
+    program, *_ = scored(evaluate(round_, Rule.GOLD, print), scheme, scheme.questions[0].id)
+    assert (program.overall["precision"], program.overall["recall"]) == (1, 0.25)
+    with pytest.raises(Refusal, match="another prediction"):
+        predict(round_, {"text": "T0", "label": "x"}, {"text": "T0"})

@@ -141,6 +141,7 @@ export class Cases {
         h("button", reject, question ? "Give no label" : "Reject", h("kbd", { "aria-hidden": true }, "Del")),
         item.decided_by === "adjudicated" && h("button", { className: "quiet", onclick: () => this.#onExample(item) }, "Make it an example"),
       ),
+      item.discussion.length > 0 && h("p", { className: "comment small as-written" }, item.discussion.join(" · ")),
       h("div", { className: question ? "choices row" : "choices" }, ...this.#optionsOf(item).map((option, index) => this.#button(item, option, index))),
     );
   }

@@ -12,7 +12,7 @@ import { ApiError, request } from "../lib/api.js";
  * @typedef {{span: Said | null, label: string | null, annotators: string[]}} Option
  * @typedef {{span: Said | null, label: string | null, decided_by: string | null}} Verdict
  * @typedef {Verdict & {question: string, start: number, end: number, votes: unknown[], options: Option[],
- *   decision: number | null}} Sent
+ *   decision: number | null, discussion: string[]}} Sent
  * @typedef {Sent & {id: string}} Case Its gold span has the same id.
  */
 
@@ -80,7 +80,7 @@ export class Gold extends EventTarget {
   #added(id, { start, end }) {
     const nothing = { span: null, label: null, decided_by: "withdrawn", decision: null };
     /** @type {Case} */
-    const item = { id, question: "", start, end, votes: [], options: [], ...nothing };
+    const item = { id, question: "", start, end, votes: [], options: [], discussion: [], ...nothing };
     const after = this.cases.findIndex((other) => other.question || other.start > start);
     this.cases.splice(after < 0 ? this.cases.length : after, 0, item);
     return item;

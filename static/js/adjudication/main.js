@@ -37,9 +37,11 @@ function whenSaved(action) {
 /** @param {Case} item */
 function makeExample(item) {
   const form = typedById("example-form", HTMLFormElement);
+  const query = new URLSearchParams(location.search);
+  query.set("at", String(item.start));
   whenSaved(() => {
     form.action = setup.urls.example.replace("/decisions/0/", `/decisions/${item.decision}/`);
-    /** @type {HTMLInputElement} */ (form.elements.namedItem("next")).value = `${location.pathname}?at=${item.start}`;
+    /** @type {HTMLInputElement} */ (form.elements.namedItem("next")).value = `${location.pathname}?${query}`;
     form.submit();
   });
 }
