@@ -1,10 +1,15 @@
-"""Template filters that every page has."""
+"""Template filters and tags that every page has."""
 
 from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import nh3
 from django import template
+from django.conf import settings
+from django.templatetags.static import static
+from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -17,6 +22,19 @@ _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 @register.filter
 def markdown(source: str) -> SafeString:
     return mark_safe(nh3.clean(_markdown.render(source)))
+
+
+@register.simple_tag
+@cache
+def preload_modules(*folders: str) -> SafeString:
+    """Links that fetch these folders' modules at once, where imports would fetch them level by level."""
+    root = Path(settings.STATICFILES_DIRS[0])
+    paths = [
+        path.relative_to(root).as_posix()
+        for folder in folders
+        for path in sorted(root.glob(f"{folder}/*.js"))
+    ]
+    return format_html_join("", '<link rel="modulepreload" href="{}">', ((static(path),) for path in paths))
 
 
 @register.filter

@@ -34,6 +34,7 @@ const marks = lanes
 const passages = passagesOf(marks);
 let current = -1;
 
+document.documentElement.style.scrollPadding = "80px 0 128px";
 view.setMarks(marks);
 position.textContent = passages.length ? counted(passages.length, "marked passage") : "Nobody marked anything.";
 for (const button of bar.querySelectorAll("button")) button.hidden = !passages.length;

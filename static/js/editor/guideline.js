@@ -20,6 +20,7 @@ export function lookUp(categoryId) {
 /** @param {boolean} hidden Without the guideline, the text has the whole width. */
 function setHidden(hidden) {
   byId("guideline-pane").hidden = hidden;
+  byId("main").classList.toggle("text-only", hidden);
   byId("toggle-guideline").setAttribute("aria-pressed", String(!hidden));
 }
 

@@ -71,11 +71,14 @@ export function showInspector(marking, desk, longestValue, announce) {
     ];
   }
 
-  function draw() {
+  function count() {
     const spans = [...desk.work.spans.values()];
     const incomplete = spans.filter((span) => missingAttributes(span, marking.categories.get(span.category)).length);
     byId("span-count").textContent =
       counted(spans.length, "span") + (incomplete.length ? `, ${incomplete.length} incomplete` : "");
+  }
+
+  function draw() {
     if (typing) return;
     if (panel.contains(document.activeElement)) marking.root.focus({ preventScroll: true });
     const { active, picked } = marking;
@@ -101,5 +104,7 @@ export function showInspector(marking, desk, longestValue, announce) {
     if (missing instanceof HTMLElement) missing.focus();
   });
   marking.addEventListener("change", draw);
+  desk.addEventListener("work", count);
+  count();
   draw();
 }

@@ -145,6 +145,8 @@ export class Marking extends EventTarget {
   #put(span) {
     const twin = twinAmong(this.#desk.work.spans.values(), span);
     getSelection()?.removeAllRanges();
+    // First, or the span that is let go would be emphasised once more as its sheet is drawn.
+    this.view.setPicked(null);
     if (!twin) this.#desk.perform({ type: "put_span", span });
     this.pick((twin ?? span).id);
   }
@@ -169,7 +171,7 @@ export class Marking extends EventTarget {
 
   #draw() {
     const { work, otherMarks } = this.#desk;
-    this.view.setMarks([...Array.from(work.spans.values(), (span) => this.#markFor(span)), ...otherMarks]);
+    this.view.setMarks(Array.from(work.spans.values(), (span) => this.#markFor(span)).concat(otherMarks));
     this.#say("");
   }
 

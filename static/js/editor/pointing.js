@@ -1,5 +1,6 @@
 // What the mouse does in the text: select, pick a span, drag its edge.
 
+import { byId } from "../lib/dom.js";
 import { dragHandles } from "../text/edges.js";
 import { stepped } from "../text/spans.js";
 
@@ -9,6 +10,8 @@ import { stepped } from "../text/spans.js";
 export function followPointer(marking) {
   marking.root.addEventListener("mousedown", (down) => {
     if (down.button !== 0 || (down.target instanceof Element && down.target.closest(".mark, .handle"))) return;
+    passOverTools(true);
+    addEventListener("mouseup", () => passOverTools(false), { once: true });
     const finish = (/** @type {MouseEvent} */ up) => {
       marking.unit = up.altKey || down.altKey ? "characters" : marking.snap;
       afterPointing(marking);
@@ -34,4 +37,9 @@ function afterPointing(marking) {
   const under = caret === null ? [] : marking.ordered.filter((span) => span.start <= caret && caret <= span.end).reverse();
   const index = under.findIndex((span) => span === marking.picked);
   marking.pick(under.length ? under[stepped(index, 1, under.length)].id : null);
+}
+
+/** @param {boolean} passing */
+function passOverTools(passing) {
+  for (const id of ["toolbar", "dock", "guideline-pane"]) byId(id).classList.toggle("passed-over", passing);
 }

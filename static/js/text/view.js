@@ -32,6 +32,8 @@ export class TextView {
   /** @type {string | null} */
   #picked = null;
   #hasHandles = false;
+  /** @type {Set<Sheet>} */
+  #emphasised = new Set();
   #sheets;
   #laneNames;
 
@@ -82,8 +84,11 @@ export class TextView {
   setPicked(id, { handles = false } = {}) {
     this.#picked = id;
     this.#hasHandles = handles;
-    for (const element of this.root.querySelectorAll(".mark.picked")) element.classList.remove("picked");
-    for (const element of this.root.querySelectorAll(".handle")) element.remove();
+    for (const { layer } of this.#emphasised) {
+      for (const element of layer.querySelectorAll(".picked")) element.classList.remove("picked");
+      for (const element of layer.querySelectorAll(".handle")) element.remove();
+    }
+    this.#emphasised.clear();
     const mark = id === null ? undefined : this.#marks.get(id);
     for (const sheet of mark ? this.#sheetsUnder(mark) : []) if (!sheet.stale) this.#emphasise(sheet);
   }
@@ -169,7 +174,8 @@ export class TextView {
   /** @param {Sheet} sheet */
   #emphasise(sheet) {
     const mark = this.#picked === null ? undefined : this.#marks.get(this.#picked);
-    if (!mark) return;
+    if (!mark || mark.end <= sheet.start || mark.start >= sheet.end) return;
+    this.#emphasised.add(sheet);
     const points = this.offsets.toPoints(mark);
     const edges = /** @type {const} */ ([["start", mark.start, points.start], ["end", mark.end - 1, points.end - 1]]);
     const handles = edges
