@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from benchmarks.simulated_corpus import write_corpus
 from benchmarks.timing import hardware, verdict
 from tests.support.servers import Postgres
@@ -19,7 +21,7 @@ IMPORT_SECONDS, EXPORT_SECONDS, MEGABYTES = 120, 30, 500
 
 
 def measured(site: Site, work: str, most_seconds: int, *arguments: object) -> bool:
-    """The whole command, with its start-up. PostgreSQL's own time and memory show only in the clock."""
+    """The whole command, with its start-up. Processor time and memory leave out the PostgreSQL server."""
     started = time.perf_counter()
     command = [*site.command, *map(str, arguments), "--project", "Benchmark"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **site.surroundings)
@@ -58,6 +60,8 @@ def main(documents: int) -> bool:
         with Postgres() as postgres:
             site.env["DATABASE_URL"] = postgres.create_database()
             met += round_trip(site, "PostgreSQL", corpus, documents)
+            server = sum(psutil.Process(postgres.process.pid).cpu_times()[:4])
+            print(f"The PostgreSQL server took {server:.0f} s of processor time for both")
     return all(met)
 
 
