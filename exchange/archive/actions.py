@@ -23,6 +23,7 @@ def receive_archive(user: User, file: File, *, name: str = "", seat: str = "") -
     name_for(contents, name)
     check_seat(contents, seat)
     Restoration.objects.filter(project=None, created_at__lt=timezone.now() - KEPT_FOR).delete()
+    file.seek(0)
     return Restoration.objects.create(user=user, upload=store_upload(user, [file]), contents=contents)
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -26,7 +25,7 @@ MOST_ROWS = 20_000_000
 LARGEST_MANIFEST = 1_000_000
 
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
-_UNREADABLE = (*DAMAGE, UnicodeError, NotImplementedError)
+_UNREADABLE = (*DAMAGE, ValueError, OverflowError, OSError, NotImplementedError)
 
 
 class _Listed(BaseModel):
@@ -37,14 +36,10 @@ class _Listed(BaseModel):
 class Archive:
     def __init__(self, name: str, stream: IO[bytes]) -> None:
         self.name = name
-        if not zipfile.is_zipfile(stream):
-            raise Refusal(
-                f"{name} is not a project archive, or only part of one: it is not a whole zip file."
-            )
         try:
             self._zip = opened(name, stream)
         except BadInput as error:
-            raise Refusal(str(error)) from None
+            raise Refusal(f"{name} is not a project archive, or not all of one.", error.problems) from None
         if sum(entry.file_size for entry in self._zip.infolist()) > LARGEST_UNPACKED:
             raise Refusal(f"Unpacked, {name} is over {LARGEST_UNPACKED:,} bytes, which is the limit.")
         # Some browsers unpack a download, and zipping it again puts the files in a folder.

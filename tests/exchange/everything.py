@@ -1,0 +1,125 @@
+"""A simulated project with at least one row in every table of an archive, and ways to take archives apart."""
+
+import hashlib
+import io
+import json
+import zipfile
+from pathlib import Path
+
+from agreement.actions import compute_reports
+from annotation.actions.flags import reply
+from annotation.actions.rounds import open_discussion
+from annotation.editor.actions import apply_batch
+from annotation.editor.operations import Batch
+from annotation.models import Flag
+from curation.cases.access import Seen
+from curation.cases.discussion import comment, give_cause
+from curation.decisions import decide
+from curation.evaluations import request_evaluation
+from curation.gold import Rule
+from exchange.archive.reading import Archive
+from exchange.archive.restoring import restore
+from exchange.archive.writing import archive_of
+from exchange.formats import Annotation, Record, Span
+from exchange.importing.predictions import import_predictions
+from guidelines.actions import parse_scheme, rate_version, save_draft
+from jobs.queue import run_here
+from tests.support.cast import SCHEME, TEXTS, make_round, submit
+
+STORED = Path(__file__).with_name("archives")
+VISITS = {f"visit {day}": f"On day {day} Ada saw the Thames and left for Paris." for day in range(8)}
+
+
+def edit(round_, member, document, *operations):
+    assignment = round_.assignments.get(annotator=member, document__name=document)
+    keyed = [{"key": f"k{assignment.revision + i}", **operation} for i, operation in enumerate(operations)]
+    apply_batch(assignment, member, Batch(base_revision=assignment.revision, operations=keyed))
+
+
+def mark(start, end, category):
+    return {"type": "put_span", "span": {"id": f"s{start}", "start": start, "end": end, "category": category}}
+
+
+def fill(cast):
+    project, first, lead, ann, bob = cast.project, cast.round, cast.lead, cast.ann, cast.bob
+    project.documents.update(meta={"source": "letters", "é": [1.5, None, "\\u0000"]})
+    neutral, done = {"type": "answer", "question": "mood", "label": "neutral"}, {"type": "submit"}
+    doubt = {
+        "type": "put_flag",
+        "flag": {"id": "f", "kind": "unsure", "start": 0, "end": 5, "comment": "Her?"},
+    }
+    edit(first, ann, "curie", mark(0, 11, "person"), neutral, doubt, done, {"type": "reopen"}, done)
+    edit(first, bob, "curie", mark(6, 11, "person"), mark(17, 23, "place"), neutral, done)
+    submit(first, ann, "lovelace", [("Ada Lovelace", "person"), ("London", "place")], mood="positive")
+    submit(first, bob, "lovelace", [("Ada Lovelace", "person"), ("London", "person")], mood="negative")
+    reply(Flag.objects.get(assignment__round=first), lead, "Yes, the whole name.")
+    rate_version(first.version, ann, coverage=4, applicability=3, usefulness=5)
+    open_discussion(first)
+    edit(first, bob, "curie", mark(28, 33, "place"))
+
+    second = make_round(project, [ann, bob], texts=TEXTS | VISITS, name="Round 2")
+    for name in VISITS:
+        submit(second, ann, name, [("Ada", "person"), ("the Thames", "place")], mood="neutral")
+        submit(second, bob, name, [("Ada", "person"), ("Thames", "place")], mood="positive")
+    edit(second, ann, "curie", {"type": "skip", "reason": "Seen before"})
+    edit(second, bob, "curie", mark(0, 5, "person"))
+    save_draft(project, instructions="Not yet published", scheme=parse_scheme(SCHEME))
+    compute_reports(project, lambda *_: None)
+
+    case = first.reports.get().cases.get(document__name="curie", differs_in_boundary=True)
+    seen = Seen(case.document_id, "", case.votes)
+    comment(first, seen, bob, "A surname is enough.")
+    give_cause(first, seen, "guideline_gap")
+    decide(
+        first, case.document_id, lead, votes=case.votes, span={"start": 0, "end": 11, "category": "person"}
+    )
+    decide(first, project.documents.get(name="lovelace").pk, lead, question="mood", label="positive")
+    guess = Annotation("tagger", [Span(0, 11, "Person")])
+    import_predictions(first, "tagger", [Record("curie", TEXTS["curie"], annotations=[guess])])
+    first.refresh_from_db()
+    run_here(request_evaluation(first, Rule.GOLD).job)
+    return project
+
+
+def packed(project):
+    return b"".join(archive_of(project))
+
+
+def restored(content, user, **options):
+    return restore(Archive("letters.zip", io.BytesIO(content)), user, **options)
+
+
+def stored(version):
+    return (STORED / f"version-{version}.zip").read_bytes()
+
+
+def files_of(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def tables_of(content):
+    files = files_of(content)
+    return {
+        table: [json.loads(line) for line in files[f"{table}.jsonl"].splitlines()]
+        for table in json.loads(files["manifest.json"])["tables"]
+    }
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def sealed(tables, version=1):
+    """An archive with the right checksums, as another program might write it from docs/archive.md."""
+    lines = {name: "".join(json.dumps(row) + "\n" for row in rows) for name, rows in tables.items()}
+    listed = {
+        name: {"rows": text.count("\n"), "sha256": hashlib.sha256(text.encode()).hexdigest()}
+        for name, text in lines.items()
+    }
+    manifest = json.dumps({"format": "accordant-archive", "version": version, "tables": listed})
+    return zipped({f"{name}.jsonl": text for name, text in lines.items()} | {"manifest.json": manifest})
