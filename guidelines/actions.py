@@ -10,6 +10,7 @@ from common.errors import Conflict, Refusal
 from guidelines.lineage import check_replacements
 from guidelines.models import GuidelineVersion, Rating
 from guidelines.queries import latest_version
+from guidelines.quotes import without_label
 from guidelines.scheme import Scheme
 from projects.actions.projects import lock_project
 from projects.models import Member, Project
@@ -92,7 +93,8 @@ def add_example(
 ) -> GuidelineVersion:
     """Add an example to the draft's category or question with that id, unless it is there already.
 
-    In the example, the span stands between ⟦ and ⟧.
+    In the example, the span stands between ⟦ and ⟧. It replaces what it contradicts: itself in the
+    opposite list, or the same text with another label.
     """
     if (category is None) == (question is None) or (negative and category is None):
         raise Refusal(
@@ -110,10 +112,16 @@ def add_example(
         raise Refusal(
             f"The draft no longer has this {noun}. Open the draft and add the example where it now belongs."
         )
-    examples = part["counterexamples" if negative else "examples"]
-    if example in examples:
+    own, opposite = ("counterexamples", "examples") if negative else ("examples", "counterexamples")
+    if question is None:
+        part[opposite] = [other for other in part[opposite] if other != example]
+    else:
+        text = without_label(example)
+        part[own] = [other for other in part[own] if other == example or without_label(other) != text]
+    if example not in part[own]:
+        part[own].append(example)
+    if data == draft.scheme.model_dump():
         return draft
-    examples.append(example)
     draft.scheme_data = parse_scheme(data).model_dump()
     return _store(draft)
 

@@ -13,6 +13,7 @@ from guidelines.actions import current_draft, imagined_draft, parse_scheme, publ
 from guidelines.checklist import checklist
 from guidelines.diffs import diff
 from guidelines.forms import DraftForm
+from guidelines.loose_ends import loose_ends
 from guidelines.models import GuidelineVersion
 from guidelines.queries import latest_version
 from guidelines.scheme import COLORS
@@ -33,7 +34,7 @@ def draft(request: HttpRequest, project_id: int) -> HttpResponse:
     }
     form = DraftForm(request.POST or None, initial=initial)
     base = request.POST.get("base", current.stamp)
-    overwritten = None
+    latest, overwritten = latest_version(member.project), None
     if form.is_valid():
         with refusals_shown_on(form):
             content = _content(form)
@@ -50,8 +51,9 @@ def draft(request: HttpRequest, project_id: int) -> HttpResponse:
                 return redirect("draft", project_id)
             published = publish_draft(member.project, member, base=base)
             messages.success(request, f"{published} is published. Open a round to annotate with it.", SAVED)
+            if latest and (left := loose_ends(latest, published)):
+                messages.warning(request, " ".join(["Left for the next version to mend:", *left]))
             return redirect(published)
-    latest = latest_version(member.project)
     context = {
         "member": member,
         "form": form,
@@ -86,6 +88,7 @@ def _previewed(version: GuidelineVersion) -> dict[str, Any]:
     return {
         "draft": version,
         "diff": diff(latest, version) if latest else None,
+        "loose_ends": loose_ends(latest, version) if latest else [],
         "findings": findings,
         "open_points": sum(finding.state == "open" for finding in findings),
     }

@@ -26,6 +26,18 @@ SENTENCE_END = re.compile(r"""(?:(?<!\b\w)(?<!\b[A-Z]\w)\.|[!?…؟।])["'”�
 _PLAIN_BRACKETS = str.maketrans("⟦⟧", "[]")
 
 
+class WhichPart(Refusal):
+    """The decision's category has been split, and only a person can say which part fits."""
+
+    def __init__(self, name: str, parts: dict[str, str], example: str) -> None:
+        super().__init__(
+            f"“{name}” has been split into {quoted_list(parts.values())}. "
+            "Add this to the draft under the part that fits:",
+            [example],
+        )
+        self.name, self.parts, self.example = name, parts, example
+
+
 def in_its_sentence(text: str, start: int, end: int) -> str:
     """The passage between ⟦ and ⟧, with the rest of the sentences that it touches."""
     first, last = max(0, start - CONTEXT), min(len(text), end + CONTEXT)
@@ -55,8 +67,11 @@ def _labelled(text: str, label: str) -> str:
 
 
 @transaction.atomic
-def example_from_decision(decision: Decision) -> GuidelineVersion:
-    """Add what the decision teaches to the draft, and settle the case's thread."""
+def example_from_decision(decision: Decision, part: str = "") -> GuidelineVersion:
+    """Add what the decision teaches to the draft, and settle the case's thread.
+
+    If its category has been split since, `part` is the id of the one that it is an example of.
+    """
     round_ = decision.round
     lock_project(round_.project_id)
     if not Decision.objects.filter(pk=decision.pk).update(made_example_at=timezone.now()):
@@ -67,7 +82,7 @@ def example_from_decision(decision: Decision) -> GuidelineVersion:
         example = _labelled(decision.document.text, decision.label)
         draft = add_example(round_.project, example=example, question=decision.question)
     else:
-        for category, example, negative in _lessons(decision, draft):
+        for category, example, negative in _lessons(decision, draft, part):
             draft = add_example(round_.project, example=example, category=category, negative=negative)
     settle(threads_about(round_, Seen(decision.document_id, decision.question, decision.votes)))
     return draft
@@ -80,7 +95,7 @@ def _check_label(scheme: Scheme, question_id: str, label: str) -> None:
         raise Refusal(f"The draft no longer has the label “{label}”. Add the example there by hand.")
 
 
-def _lessons(decision: Decision, draft: GuidelineVersion) -> list[tuple[str, str, bool]]:
+def _lessons(decision: Decision, draft: GuidelineVersion, part: str) -> list[tuple[str, str, bool]]:
     """(category of the draft, example, whether it is a negative one)"""
     text, version, span = decision.document.text, decision.round.version, decision.span
     heirs = category_map(version, draft)
@@ -88,11 +103,14 @@ def _lessons(decision: Decision, draft: GuidelineVersion) -> list[tuple[str, str
     if span:
         example = in_its_sentence(text, span["start"], span["end"])
         winners = heirs.get(span["category"], [])
-        if len(winners) != 1:
-            name, now = version.scheme.category_names()[span["category"]], draft.scheme.category_names()
-            fate = f"split into {quoted_list(now[id_] for id_ in winners)}" if winners else "retired"
-            raise Refusal(f"“{name}” has been {fate}. Paste this into the draft where it belongs:", [example])
-        lessons[winners[0]] = example, False
+        name, now = version.scheme.category_names()[span["category"]], draft.scheme.category_names()
+        if not winners:
+            raise Refusal(
+                f"“{name}” has been retired. Paste this into the draft where it belongs:", [example]
+            )
+        if len(winners) > 1 and part not in winners:
+            raise WhichPart(name, {id_: now[id_] for id_ in winners}, example)
+        lessons[part if part in winners else winners[0]] = example, False
     for (start, end, category), _ in Counter(tuple(vote[1:]) for vote in decision.votes).most_common():
         for heir in heirs.get(category, []):
             lessons.setdefault(heir, (example if span else in_its_sentence(text, start, end), True))

@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -88,14 +88,20 @@ def make_example(request: HttpRequest, round_id: int, decision_id: int) -> HttpR
     decision = get_object_or_404(
         round_.decisions.exclude(document__in=blind_documents(member)), pk=decision_id
     )
-    _announce(request, examples.example_from_decision(decision))
     query = {
         "document": decision.document.name,
         "question": decision.question,
         "kind": "all",
         "decided": "yes",
     }
-    return redirect((_next(request) or reverse("cases", args=[round_id], query=query)) + anchor)
+    back = (_next(request) or reverse("cases", args=[round_id], query=query)) + anchor
+    try:
+        _announce(request, examples.example_from_decision(decision, request.POST.get("part", "")))
+    except Refusal as refusal:
+        context = {"member": member, "refusal": refusal, "back": back}
+        status = 200 if isinstance(refusal, examples.WhichPart) else refusal.status
+        return render(request, "curation/example.html", context, status=status)
+    return redirect(back)
 
 
 @require_POST

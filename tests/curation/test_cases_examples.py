@@ -67,6 +67,27 @@ def test_decisions_become_examples(scene):
     assert not Decision.objects.filter(made_example_at=None)
 
 
+def test_a_changed_decision_replaces_its_example(scene):
+    for choice in "01":
+        for card in scene.cards()[BABBAGE], scene.cards(question="mood")["lovelace"]:
+            scene.answer(card, choice=choice, replaces=card.decision.pk if card.decision else "")
+            scene.client.post(f"/rounds/{scene.round.pk}/decisions/{Decision.objects.last().pk}/example/")
+    found = drafted(scene.project)
+    assert (found["person"], found["place"]) == (([], [MET]), ([MET], []))
+    assert [example.split(" → ")[1] for example in found["mood"]] == ["positive"]
+
+
+def test_the_filter_for_decided_cases_goes_by_marks_whoever_voted(scene):
+    cards = scene.cards()
+    about = {"outcome": "rejected", "author": scene.lead}
+    votes = [[scene.lead.pk, *cards[WARSAW].case.votes[0][1:]]]
+    scene.round.decisions.create(document=cards[WARSAW].case.document, votes=votes, **about)
+    span = dict(zip(("start", "end", "category"), cards[BABBAGE].case.votes[0][1:], strict=True))
+    scene.round.decisions.create(document=cards[BABBAGE].case.document, span=span, **about)
+    shown_as_decided = {words for words, card in scene.cards().items() if card.decision}
+    assert set(scene.cards(decided="yes")) == shown_as_decided == {WARSAW, BABBAGE}
+
+
 def test_an_example_follows_a_merge_but_does_not_guess_after_a_split(scene):
     def draft_with(*categories):
         save_draft(scene.project, instructions="", scheme=parse_scheme({"categories": categories}))
@@ -74,10 +95,17 @@ def test_an_example_follows_a_merge_but_does_not_guess_after_a_split(scene):
     cards = scene.cards()
     halves = [{"id": id_, "name": id_, "replaces": ["person"]} for id_ in ("real", "fictional")]
     draft_with(*halves, SCHEME["categories"][1])
-    refused = make_example(scene, cards[BABBAGE], "0")
-    assert "split into “real”, “fictional”" in refused.text
-    assert MET in refused.text
+    asked = make_example(scene, cards[BABBAGE], "0")
+    assert 'name="part" value="fictional"' in asked.text
     assert Decision.objects.get().made_example_at is None
+    assert "which category?" in scene.client.post(asked.request["PATH_INFO"], {"part": "place"}).text
+    scene.client.post(asked.request["PATH_INFO"], {"part": "real"})
+    assert drafted(scene.project) == {"real": ([MET], []), "fictional": ([], [MET]), "place": ([], [MET])}
+
+    draft_with(SCHEME["categories"][1])
+    refused = make_example(scene, cards[BABBAGE], "0").text
+    assert MET in refused
+    assert f'/projects/{scene.project.pk}/guideline/draft/">Open the draft' in refused
 
     draft_with({"id": "name", "name": "Name", "replaces": ["person", "place"]})
     make_example(scene, cards[BABBAGE], "0")

@@ -98,6 +98,12 @@ for (const source of [form, byId("panel-checklist")]) {
   source.addEventListener("input", changed);
   source.addEventListener("change", changed);
 }
+const publish = byId("publish");
+const question = publish.dataset.confirm;
+publish.addEventListener("click", () => {
+  const left = [...byId("loose-ends").querySelectorAll("li")].map((item) => `• ${item.textContent}`);
+  publish.dataset.confirm = [question, ...left].join("\n\n");
+});
 // A field that is folded away cannot show what is wrong with it.
 form.addEventListener("invalid", (event) => /** @type {Element} */ (event.target).closest("details")?.setAttribute("open", ""), true);
 // On the window, so that it runs after a confirmation has had its say.

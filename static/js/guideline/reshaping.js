@@ -59,10 +59,16 @@ const ACTIONS = {
   Merge(category, lineage, redraw) {
     const others = lineage.categories.filter((other) => other !== category);
     const given = { target: others[0]?.id, name: "" };
-    const explanation =
-      "Two categories become one, and earlier spans of both count as that one when versions are compared. Examples, markers, tests and attributes move over. Only the other one’s definition, boundaries and not examples are kept: rewrite them to cover both.";
+    const explanation = "Two categories become one, and earlier spans of both count as that one when versions are compared. Examples, markers, tests and attributes move over.";
+    const whatIsKept = h("p", { role: "status" });
+    const explain = () => {
+      const target = lineage.find(given.target);
+      whatIsKept.textContent = target ? `The definition, boundaries and not examples of “${target.name}” are kept, and those of “${category.name}” are dropped. Rewrite them to cover both.` : "";
+    };
+    explain();
     const fields = [
-      choice("Merge with", given, "target", others.map(({ id, name }) => [id, name])),
+      choice("Merge with", given, "target", others.map(({ id, name }) => [id, name]), explain),
+      whatIsKept,
       text("Name of the merged category", given, "name", { help: "Leave it empty to keep the name chosen above." }),
     ];
     ask("Merge", category, explanation, fields, () => {
