@@ -125,8 +125,11 @@ def _judged(change: Mapping[str, Any], documents: int) -> tuple[str, str]:
         direction, noun = ("rose", "rise") if low > 0 else ("fell", "fall")
         least, most = map(figure, sorted([abs(low), abs(high)]))
         size = figure(abs(change["change"]))
-        return direction, f"{direction} by {size}, {course}. The true {noun} is likely {least} to {most}."
-    likely = f"The true change is likely {figure(low)} to {figure(high)}."
+        return (
+            direction,
+            f"{direction} by {size}, {course}. The true {noun} is likely between {least} and {most}.",
+        )
+    likely = f"The true change is likely between {figure(low)} and {figure(high)}."
     if high - low <= TOO_WIDE:
         return "level", f"shows no clear change, {course}. {likely}"
     if documents < ENOUGH_DOCUMENTS:
@@ -151,6 +154,12 @@ def _cautions(before: Report, after: Report, lineage: Continuity) -> list[str]:
         cautions += [f"The {changed} changed."] if changed else []
     elif changed:
         cautions.append(f"The {changed} changed too, so a difference may not come from the guideline.")
+    if quoted := after.findings.get("quoted_documents"):
+        are, their = ("is an example", "its") if quoted == 1 else ("are examples", "their")
+        cautions.append(
+            f"{quoted:,} of these documents {are} in version {after.round.version.number}, "
+            f"which gives {their} answers away."
+        )
     if lineage.changes_the_task:
         cautions.append("The choice of categories or labels changed, which can move agreement by itself.")
     cautions += [

@@ -5,15 +5,17 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from agreement.changes import step
-from agreement.headlines import Headline, headlines
+from agreement.headlines import Headline, Kappa, category_kappas, headlines, label_kappas, ranked
 from agreement.models import Report
 from agreement.queries import Stage, measured
-from agreement.tables import category_tables
 from common import charts
 
 MOST_BARS = 12
 SCALE = "0 is chance, 1 is perfect"
 BROKEN = "Points without a line between them cannot be compared."
+UNRANKED = "Grey ones have too little data to rank."
+NO_INTERVAL = "A dotted line means no interval: the true value may lie far off."
+GREY = "#8a9099"
 HOLLOW = "A hollow point is not exact."
 
 
@@ -65,40 +67,44 @@ def history_chart(stages: list[Stage]) -> str:
 
 def round_chart(report: Report) -> str:
     """The headline measures, and under them the kappa of the most used categories and labels."""
-    overall = [(headline.title, headline.measure) for headline in _leading(report)]
-    parts = [
-        (row.title, measure)
-        for table in category_tables(report)
-        for row in sorted(table.rows, key=lambda row: -row.cells[0].value)
-        if (measure := row.cells[1].value) and measure["value"] is not None
-    ]
-    shown = sorted(parts[:MOST_BARS], key=lambda part: -part[1]["value"])
+    assert report.result
+    overall = [Kappa(headline.title, headline.measure, True) for headline in _leading(report)]
+    groups = [category_kappas(report.result), *map(label_kappas, report.result["questions"].values())]
+    parts = [kappa for group in groups for kappa in group]
+    # The best and the worst are always there, since the report's first sentences name them.
+    named = [kappa for known in map(ranked, groups) for kappa in known[:1] + known[1:][-1:]]
+    chosen = (named + [kappa for kappa in parts if kappa not in named])[:MOST_BARS]
+    shown = ranked(chosen) + [kappa for kappa in chosen if not kappa.is_telling]
     rows = overall + shown
 
     def draw(axes: Axes) -> None:
         places = [y + 0.5 * (y >= len(overall)) for y in range(len(rows))]
-        for y, (_, measure) in zip(places, rows, strict=True):
-            color = charts.SERIES_COLORS[y >= len(overall)]
+        for y, (_, measure, is_telling) in zip(places, rows, strict=True):
+            color = charts.SERIES_COLORS[y >= len(overall)] if is_telling else GREY
             axes.plot(measure["value"], y, marker="o", **_point(measure, color))
             if measure["interval"]:
                 axes.hlines(y, *measure["interval"], color=color, alpha=0.35, linewidth=4)
-        axes.set_yticks(places, [charts.label(title, 32) for title, _ in rows])
+            else:
+                axes.axhline(y, color=color, linestyle=":", linewidth=2)
+        axes.set_yticks(places, [charts.label(row.name, 32) for row in rows])
         for text in axes.get_yticklabels()[: len(overall)]:
             text.set_fontweight("bold")
         axes.set_ylim(max(places, default=0) + 0.7, -0.7)
         axes.set_xlim(min(0, axes.get_xlim()[0]), 1.02)
         notes = [f"{SCALE}. Bars are 95% intervals."]
-        notes += [] if all(measure["exact"] for _, measure in rows) else [HOLLOW]
+        notes += [] if all(row.measure["exact"] for row in rows) else [HOLLOW]
         if shown:
             which = (
-                f"the {len(shown)} most used of {len(parts)}"
+                f"{len(shown)} of {len(parts)}, chiefly the most used"
                 if len(parts) > len(shown)
                 else "each category or label"
             )
             notes.append(f"\nUnder the overall measures: kappa for {which}.")
+        notes += [] if all(row.is_telling for row in rows) else [f"\n{UNRANKED}"]
+        notes += [] if all(row.measure["interval"] for row in rows) else [NO_INTERVAL]
         axes.set_xlabel(" ".join(notes), fontsize=9)
 
-    return charts.svg(draw, height=1.1 + 0.24 * len(rows))
+    return charts.svg(draw, height=1.25 + 0.24 * len(rows))
 
 
 def _leading(report: Report) -> list[Headline]:

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from agreement import findings, tables
 from agreement.contents import across_versions, of_round
 from agreement.models import Report
-from agreement.queries import document_results, history, history_table, measured
+from agreement.queries import Stage, document_results, history, history_table, measured
 from projects.models import Member, Project
 
 STYLESHEETS = ["tokens", "base", "guideline", "report", "findings"]
@@ -21,15 +21,17 @@ def standalone_report(project: Project, reader: Member | None) -> str:
     """Agreement across versions, then each round's latest report. The command line has no reader."""
     from agreement.charts import history_chart
 
-    stages = history(project)
+    reports = measured(history(project))
+    stages = [Stage(report.round, report) for report in reports]
     sheets = [settings.ASSETS_DIR / "static" / "css" / f"{name}.css" for name in STYLESHEETS]
     context = across_versions(project) | {
+        "history": history_table(stages),
         "standalone": True,
         "project": project,
         "member": reader,
         "styles": "\n".join(sheet.read_text("utf-8") for sheet in sheets),
         "history_image": _embedded(history_chart(stages)),
-        "sections": [_round_section(report, reader) for report in measured(stages)],
+        "sections": [_round_section(report, reader) for report in reports],
     }
     return render_to_string("agreement/standalone.html", context)
 

@@ -11,7 +11,8 @@ SPAN_MEASURES = {
     "gamma": ("Gamma", "How far annotators marked the same stretches of text with the same categories."),
     "fleiss_kappa_tokens": (
         "Kappa on tokens",
-        "Fleiss' kappa, word by word. Text that nobody marked counts as agreement, which raises it.",
+        "Fleiss' kappa: how far they gave each word (token) the same category. Text that nobody marked "
+        "counts as agreement, which raises it.",
     ),
     "gamma_position": (
         "Gamma on positions",
@@ -40,6 +41,14 @@ class Headline(NamedTuple):
     cases: dict[str, str]  # the filter for the cases behind it
 
 
+class Kappa(NamedTuple):
+    """The agreement on one category or label."""
+
+    name: str
+    measure: dict[str, Any]
+    is_telling: bool
+
+
 def headlines(result: dict[str, Any], scheme: Scheme) -> list[Headline]:
     found = []
     if scheme.categories:
@@ -64,17 +73,36 @@ def summary(result: dict[str, Any], scheme: Scheme) -> list[str]:
     sentences = []
     if scheme.categories:
         sentences += _how_far("In marking spans", result["measures"]["gamma"])
-        used = result["categories"]
-        kappas = {name: of["measures"]["fleiss_kappa_tokens"] for name, of in used.items() if _is_telling(of)}
-        sentences += _extremes(
-            kappas, "They" if len(kappas) == len(used) else "Where the data can tell, they"
-        )
+        sentences += _extremes(category_kappas(result), "categories")
     for question in scheme.questions[:3]:
         of = result["questions"][question.name]
         task = "In labelling documents" if question.name == "label" else f"On “{question.name}”"
         sentences += _how_far(task, of["measures"]["fleiss_kappa"])
-        sentences += _extremes({label: own["fleiss_kappa"] for label, own in of["labels"].items()})
+        sentences += _extremes(label_kappas(of), "labels")
     return sentences
+
+
+def category_kappas(result: dict[str, Any]) -> list[Kappa]:
+    """The most used first."""
+    used = sorted(result["categories"].items(), key=lambda entry: -entry[1]["spans"])
+    found = [(name, of["measures"]["fleiss_kappa_tokens"], of["spans"]) for name, of in used]
+    return [
+        Kappa(name, kappa, spans >= TELLING_SPANS and _is_narrow(kappa))
+        for name, kappa, spans in found
+        if kappa["value"] is not None
+    ]
+
+
+def label_kappas(question: dict[str, Any]) -> list[Kappa]:
+    """The most used first. `question` is its part of a result."""
+    used = sorted(question["labels"].items(), key=lambda entry: -(entry[1]["share"] or 0))
+    found = [(label, of["fleiss_kappa"]) for label, of in used]
+    return [Kappa(label, kappa, _is_narrow(kappa)) for label, kappa in found if kappa["value"] is not None]
+
+
+def ranked(kappas: list[Kappa]) -> list[Kappa]:
+    """Those that are certain enough to rank, from the most agreement to the least."""
+    return sorted((kappa for kappa in kappas if kappa.is_telling), key=lambda kappa: -kappa.measure["value"])
 
 
 def why_no_interval(reason: str, documents: int) -> str:
@@ -103,13 +131,14 @@ def _how_far(task: str, measure: dict[str, Any]) -> list[str]:
     return [f"{task}, the annotators get {about}{share} of the way from chance to perfect agreement{doubt}."]
 
 
-def _is_telling(category: dict[str, Any]) -> bool:
-    low, high = category["measures"]["fleiss_kappa_tokens"]["interval"] or (0, 0)
-    return bool(category["spans"] >= TELLING_SPANS and high - low <= WIDEST_TELLING_INTERVAL)
+def _is_narrow(kappa: dict[str, Any]) -> bool:
+    interval = kappa["interval"]
+    return bool(interval and interval[1] - interval[0] <= WIDEST_TELLING_INTERVAL)
 
 
-def _extremes(kappas: dict[str, dict[str, Any]], subject: str = "They") -> list[str]:
-    ranked = sorted((kappa["value"], name) for name, kappa in kappas.items() if kappa["value"] is not None)
-    if not ranked or figure(ranked[0][0]) == figure(ranked[-1][0]):
+def _extremes(kappas: list[Kappa], noun: str) -> list[str]:
+    known = ranked(kappas)
+    if not known or figure(known[0].measure["value"]) == figure(known[-1].measure["value"]):
         return []
-    return [f"{subject} agree most on “{ranked[-1][1]}” and least on “{ranked[0][1]}”."]
+    subject = "They" if len(known) == len(kappas) else f"Of the {len(known)} {noun} with enough data, they"
+    return [f"{subject} agree most on “{known[0].name}” and least on “{known[-1].name}”."]

@@ -2,7 +2,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, QuerySet
 
-from agreement.headlines import headlines
+from agreement.headlines import Headline, headlines
 from agreement.models import DocumentResult, Report
 from annotation.access import blind_documents
 from annotation.models import Round
@@ -58,11 +58,15 @@ def document_results(report: Report, reader: Member | None) -> QuerySet[Document
 
 def history_table(stages: list[Stage]) -> dict[str, Any]:
     """A column for each headline measure that any round has, and a row for each round."""
-    columns: dict[str, str] = {}
+    columns: dict[str, Headline] = {}
     rows = []
     for round_, report in stages:
         found = headlines(report.result, round_.version.scheme) if report and report.result else []
         found = [headline for headline in found if headline.leads]
-        columns |= {headline.key: headline.title for headline in found}
+        columns |= {headline.key: headline for headline in found}
         rows.append((round_, report, {headline.key: headline for headline in found}))
-    return {"columns": list(columns.items()), "rows": rows}
+    return {
+        "columns": [(key, headline.title) for key, headline in columns.items()],
+        "meanings": [(headline.title, headline.meaning) for headline in columns.values()],
+        "rows": rows,
+    }

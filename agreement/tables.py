@@ -124,10 +124,10 @@ def annotators_table(report: Report) -> Table:
     columns = [Column("Their documents", "count")]
     for headline in followed:
         columns += [Column(f"{headline.title} without them"), Column("Change", "shift")]
-    rows.sort(key=lambda row: -max((cell.value or 0 for cell in row.cells[2::2]), default=0))
-    meaning = (
-        "Whoever differs most from the rest comes first: agreement rises without them. They may be right."
-    )
+    rows.sort(key=lambda row: [-(cell.value or 0) for cell in row.cells[2::2]])
+    meaning = "If agreement rises without someone, they differ from the rest. They may be right."
+    if followed:
+        meaning += f" The order is by the change in “{followed[0].title}”, the largest rise first."
     meaning = " ".join([meaning, *report.result["limits"]["annotators"]])
     return Table("annotators", "With each annotator left out", meaning, "Annotator", columns, rows)
 

@@ -27,7 +27,11 @@ class RoundForm(forms.Form):
         min_value=1,
         help_text="Leave empty for all, or give a number to draw at random.",
     )
-    annotators: forms.Field = forms.ModelMultipleChoiceField(None, widget=forms.CheckboxSelectMultiple)
+    annotators: forms.Field = forms.ModelMultipleChoiceField(
+        None,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose who annotates. To add someone, invite them under People."},
+    )
     annotators_per_document = forms.IntegerField(
         label="Annotators for each document",
         required=False,

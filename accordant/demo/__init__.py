@@ -46,10 +46,10 @@ def create_demo(lead: User | None = None) -> Project:
         project, instructions=guideline.SECOND_INSTRUCTIONS, scheme=second, change_note=guideline.CHANGE_NOTE
     )
     version = publish_draft(project, None)
-    _add(project, "Rerun", [text.record(UNDER_SECOND_VERSION, generator) for text in texts[:ANNOTATED]])
+    _add(project, "Second pass", [text.record(UNDER_SECOND_VERSION, generator) for text in texts[:ANNOTATED]])
     for round_ in project.rounds.all():
         open_discussion(round_)
-        request_report(round_)
+        request_report(round_, {"chance": "corpus"})  # the model that suits many short texts
 
     _add(project, None, [text.record([], generator) for text in texts[ANNOTATED:]])
     # Before the first account exists, a seat is kept for it.

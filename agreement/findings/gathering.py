@@ -14,8 +14,10 @@ from agreement.findings.merging import MergedGamma, confusion_advice, merged_kap
 from agreement.findings.missing import Missing
 from agreement.findings.outliers import outlier_advice
 from agreement.findings.people import Choices, People
+from agreement.findings.rare import rare_categories
 from agreement.findings.sources import Sources
 from agreement.models import Case
+from guidelines.quotes import Quotes
 from guidelines.scheme import Question
 
 SPANS = ""  # in place of a question's id
@@ -28,6 +30,7 @@ class Gathering:
         self.measured, self.scheme = measured, measured.report.round.version.scheme
         self.sources = Sources(measured.settings)
         self.missing = Missing()
+        self.quotes, self.quoted_documents = Quotes(self.scheme), 0
         self.edges = [Edge("leading"), Edge("trailing")]
         self.confusions: dict[str, Confusion] = defaultdict(Confusion)
         self.people: dict[str, People] = defaultdict(People)
@@ -37,6 +40,7 @@ class Gathering:
         }
 
     def add(self, text: str, cases: list[Case]) -> None:
+        self.quoted_documents += self.quotes.are_from(text)
         if spans := [case for case in cases if not case.question]:
             self._add_spans(text, spans)
         for case in cases:
@@ -55,6 +59,7 @@ class Gathering:
             advice += self.missing.advice(
                 self.sources, self.confusions[SPANS].cells, self.scheme.category_names()
             )
+            advice += rare_categories(self.measured.summaries, self.scheme.category_names())
             for edge in self.edges:
                 advice += edge.advice(sum(self.sources.costs.values()))
         for question in self.scheme.questions:
@@ -62,6 +67,7 @@ class Gathering:
             advice += self._advice_on(question, measures, gamma)
         advice.sort(key=lambda item: (item.kind != "warning", -item.stake))
         return {
+            "quoted_documents": self.quoted_documents,
             "sources": self.sources.stored(),
             "confusion": {key: confusion.stored() for key, confusion in self.confusions.items()},
             "advice": [item.stored(self.measured.report) for item in advice[:MOST_ITEMS]],

@@ -9,6 +9,7 @@ import pytest
 from agreement.findings.confusion import Confusion
 from agreement.findings.edge_words import ARTICLE, PUNCTUATION, TITLE, UNNAMED, neighbours
 from agreement.findings.people import People
+from agreement.findings.rare import rare_categories
 
 
 def outliers(seed, documents, workers, each, careless=()):
@@ -63,3 +64,16 @@ def test_neighbours_on_a_scale_are_confused_only_beyond_other_neighbours():
 )
 def test_the_words_beside_a_boundary(text, expected):
     assert neighbours(text.replace("|", ""), text.index("|")) == expected
+
+
+def test_rare_categories_are_told_from_typing_errors():
+    def advice(spans):
+        return [item.facts for item in rare_categories([{"spans": spans}], {name: name for name in spans})]
+
+    common = {"child_of": 30, "in_love_with": 9, "parent_of": 20, "Level 1": 20}
+    assert advice(common | {"aunt_of": 1}) == []
+    rare = {"chld_of": 1, "in-love-with": 2, "grandparent_of": 1, "Level 2": 1, "aunt_of": 1}
+    assert advice(common | rare) == [
+        {"meant": {"chld_of": "child_of", "in-love-with": "in_love_with"}},
+        {"names": ["grandparent_of", "Level 2", "aunt_of"]},
+    ]

@@ -5,6 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from agreement.actions import request_report
+from agreement.downloads import standalone_report
 from agreement.queries import latest_report
 from common.spreadsheets import csv_lines
 from jobs.queue import run_here
@@ -130,3 +131,39 @@ def test_settings_hold_for_one_round_or_for_all(cast, client_of, submitted):
     assert not other.reports.exists()
     lead.post(submitted, given | {"alpha": 3, "all_rounds": "on"})
     assert [round_.reports.get().parameters["alpha"] for round_ in (cast.round, other)] == [3, 3]
+
+
+def test_a_lead_who_joins_a_rerun_is_told_what_is_hidden(cast, client_of, submitted):
+    computed(cast.round)
+    lead, pages = client_of(cast.lead), [submitted, f"/rounds/{cast.round.pk}/cases/"]
+    assert not any("hidden until" in lead.get(page).text for page in pages)
+    again = make_round(cast.project, [cast.lead, cast.ann], name="Again")
+    for page in pages:
+        assert re.search(r"2 documents are hidden until you submit them in\s+<a.*Again", lead.get(page).text)
+    assert "Loosen the filters" not in lead.get(pages[1]).text
+    submit(again, cast.lead, "curie", mood="neutral")
+    assert "1 document is hidden until you submit it" in lead.get(submitted).text
+
+
+def test_a_rerun_is_offered_until_it_is_opened(cast, client_of, submitted):
+    second = make_round(cast.project, [cast.ann], texts={"other": "Another text."}, name="Other")
+    lead, link = client_of(cast.lead), f"/rounds/{cast.round.pk}/rerun/"
+    pages = [cast.project.get_absolute_url(), submitted, second.version.get_absolute_url()]
+    assert all(link in lead.get(page).text for page in pages)
+    again = {"name": "Again", "version": second.version_id, "source": cast.round.pk}
+    lead.post(link, again | {"annotators": [cast.ann.pk, cast.bob.pk]})
+    assert not any(link in lead.get(page).text for page in pages)
+
+
+def test_the_file_has_contents_says_what_is_simulated_and_leaves_out_empty_rounds(cast, submitted):
+    computed(cast.round)
+    make_round(cast.project, [cast.ann], name="Untouched")
+    assert "Simulated annotations" not in standalone_report(cast.project, None)
+    cast.project.is_simulated, cast.project.description = True, "Letters of 1840"
+    page = standalone_report(cast.project, None)
+    assert "Simulated annotations" in page
+    assert "Letters of 1840" in page
+    assert "Untouched" not in page
+    targets = re.findall(r'href="#([^"]+)"', page)
+    assert targets
+    assert all(page.count(f'id="{target}"') == 1 for target in targets)

@@ -2,9 +2,11 @@ import pytest
 
 from agreement.changes import steps, verdict
 from agreement.charts import history_chart
+from agreement.headlines import summary
 from agreement.measures.results import NO_VARIATION, TOO_FEW_UNITS
 from agreement.models import Report
 from agreement.queries import history
+from guidelines.actions import parse_scheme
 from jobs.queue import run_here
 from tests.reports.test_reports import computed
 from tests.support.cast import SCHEME, make_round, submit
@@ -34,18 +36,30 @@ def annotated(cast, name, slips, categories=(PERSON, PLACE), **parameters):
             [0.05, 0.19],
             None,
             40,
-            "rose by 0.12, from 0.50 to 0.62. The true rise is likely 0.05 to 0.19.",
+            "rose by 0.12, from 0.50 to 0.62. The true rise is likely between 0.05 and 0.19.",
         ),
         (
             0.38,
             [-0.19, -0.05],
             None,
             40,
-            "fell by 0.12, from 0.50 to 0.38. The true fall is likely 0.05 to",
+            "fell by 0.12, from 0.50 to 0.38. The true fall is likely between 0.05 and",
         ),
         (0.51, [-0.03, 0.05], None, 40, "shows no clear change, from 0.50 to 0.51."),
-        (0.6, [-0.1, 0.3], None, 6, "too few documents (6). The true change is likely −0.10 to 0.30."),
-        (0.6, [-0.1, 0.3], None, 120, "among the 120 documents. The true change is likely −0.10 to 0.30."),
+        (
+            0.6,
+            [-0.1, 0.3],
+            None,
+            6,
+            "too few documents (6). The true change is likely between −0.10 and 0.30.",
+        ),
+        (
+            0.6,
+            [-0.1, 0.3],
+            None,
+            120,
+            "among the 120 documents. The true change is likely between −0.10 and 0.30.",
+        ),
         (0.6, None, TOO_FEW_UNITS, 1000, "rests on only a few of the 1,000 documents"),
         (0.6, None, TOO_FEW_UNITS, 3, "too few documents"),
         (1.0, None, NO_VARIATION, 120, "the same whichever document is left out"),
@@ -131,3 +145,26 @@ def test_a_rerun_is_also_compared_with_its_original(cast):
     annotated(cast, "Again", 2)
     found = [(s.before.round.name, s.after.round.name, s.paired) for s in steps(history(cast.project))]
     assert found == [("First", "Between", False), ("Between", "Again", False), ("First", "Again", True)]
+
+
+@on_database
+def test_documents_that_became_examples_are_a_caution(cast):
+    annotated(cast, "Before", 10)
+    examples = [f"Ada left ⟦Paris⟧ for Rome in {year}." for year in (1800, 1801, 1999)]
+    annotated(cast, "After", 2, [PERSON, PLACE | {"examples": examples}])
+    [step] = steps(history(cast.project))
+    assert step.cautions == [
+        "2 of these documents are examples in version 3, which gives their answers away."
+    ]
+
+
+def test_only_categories_with_enough_data_are_ranked():
+    kappas = {"wide": (0.9, [0, 1]), "best": (0.6, [0.5, 0.7]), "worst": (0.3, [0.2, 0.4]), "bare": (0, None)}
+    categories = {
+        name: {"spans": 50, "measures": {"fleiss_kappa_tokens": {"value": value, "interval": interval}}}
+        for name, (value, interval) in kappas.items()
+    }
+    result = {"measures": {"gamma": {"value": None, "interval": None}}, "categories": categories}
+    assert summary(result, parse_scheme({"categories": [PERSON]})) == [
+        "Of the 2 categories with enough data, they agree most on “best” and least on “worst”."
+    ]
