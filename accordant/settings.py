@@ -51,6 +51,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "accordant",
+    "quantification",
     "curation",
     "exchange",
     "agreement",

@@ -18,4 +18,5 @@ urlpatterns = [
     path("", include("agreement.urls")),
     path("", include("curation.urls")),
     path("", include("exchange.urls")),
+    path("", include("quantification.urls")),
 ]
