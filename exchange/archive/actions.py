@@ -19,7 +19,7 @@ from projects.models import Project, User
 
 def receive_archive(user: User, file: File, *, name: str = "", seat: str = "") -> Restoration:
     """What can be refused at a glance is refused before the file is kept."""
-    contents = contents_of(Archive(file.name or "The file", file))  # type: ignore[arg-type]
+    contents = contents_of(Archive(file.name or "The file", file))
     name_for(contents, name)
     check_seat(contents, seat)
     Restoration.objects.filter(project=None, created_at__lt=timezone.now() - KEPT_FOR).delete()
@@ -50,7 +50,7 @@ def carry_out(run: Run, restoration_id: int, name: str, seat: str) -> None:
 
     def record(project: Project) -> None:
         Restoration.objects.filter(pk=restoration_id).update(project=project)
-        Upload.objects.filter(pk=restoration.upload_id).delete()
+        Upload.objects.filter(pk__in=[restoration.upload_id]).delete()
 
     with sources_of(restoration.upload) as [source], source.open() as stream:
         archive, lead = Archive(source.name, stream), restoration.user

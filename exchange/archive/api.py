@@ -46,7 +46,7 @@ class RestorationSerializer(serializers.Serializer[Any]):
 
 
 class ProjectArchive(APIView):
-    content_negotiation_class = ErrorsAsJson  # type: ignore[assignment]
+    content_negotiation_class = ErrorsAsJson
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int) -> HttpResponseBase:

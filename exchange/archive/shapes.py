@@ -6,7 +6,6 @@ from typing import Annotated, Any, NotRequired
 from pydantic import AwareDatetime, Field
 from typing_extensions import TypedDict
 
-from agreement.computing.cases import as_set
 from exchange.archive.table import Linked, Renumbering
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -72,7 +71,8 @@ def _votes(votes: list[list[Any]], ids: Renumbering) -> list[list[Any]]:
 
 
 def _members(members: str, ids: Renumbering) -> str:
-    return as_set(ids.voter(int(member)) for member in members.split("|") if member)
+    """In their old order, which is that of the names on a report's page."""
+    return "|".join(member and str(ids.voter(int(member))) for member in members.split("|"))
 
 
 def _findings(findings: Object, ids: Renumbering) -> Object:

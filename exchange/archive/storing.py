@@ -5,7 +5,7 @@ Ids are set aside first, so that all renumbering is over before the one transact
 
 import json
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.db import connection, models, transaction
@@ -74,12 +74,12 @@ def preparer(table: Table) -> Callable[[Row], tuple[Any, ...]]:
     return prepared
 
 
-def insert(table: Table, rows: Iterable[tuple[Any, ...]], ids: Sequence[int]) -> None:
+def insert(table: Table, rows: list[tuple[Any, ...]], ids: Sequence[int]) -> None:
     """Without `ids`, the database chooses them."""
     columns = [str(field.column) for field in _fields(table)]
     if ids:
         columns.append("id")
-        rows = ((*row, pk) for row, pk in zip(rows, ids, strict=True))
+        rows = [(*row, pk) for row, pk in zip(rows, ids, strict=True)]
     quoted = connection.ops.quote_name
     target = f"{quoted(table.model._meta.db_table)} ({', '.join(map(quoted, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:

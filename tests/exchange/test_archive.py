@@ -59,6 +59,9 @@ def test_a_restored_project_has_the_same_pages_exports_and_archive(cast, client_
     # The original goes, so that no id that was left as it was can find a row.
     project.rounds.all().delete()
     project.delete()
+    # On SQLite ann and bob become 9 and 10, which sort the other way round as text.
+    for name in "abc":
+        cast.outsider.project.members.create(name=name)
 
     copy = restored(content, cast.lead.user, seat="lead")
 
@@ -75,13 +78,17 @@ def test_a_report_computed_anew_finds_what_the_restored_one_holds(cast):
     copy = restored(packed(fill(cast)), cast.lead.user)
     round_ = copy.rounds.last()
     old = round_.reports.get()
-    fields = ("document", "votes", "annotators", "dissenters")
-    cases = list(old.cases.order_by("pk").values_list(*fields))
+
+    def cases_of(report):
+        cases = report.cases.order_by("pk")
+        return [(c.document_id, c.votes, set(c.annotator_ids), set(c.dissenters.split("|"))) for c in cases]
+
+    cases = cases_of(old)
     round_.reports.update(round_revision=0)
     run_here(request_report(round_).job)
     new = round_.reports.last()
     assert new != old and (new.fingerprint, new.result) == (old.fingerprint, old.result)
-    assert list(new.cases.order_by("pk").values_list(*fields)) == cases
+    assert cases_of(new) == cases
 
 
 def test_what_is_stale_or_points_to_deleted_rows_is_restored_as_such(cast):
