@@ -11,7 +11,7 @@ from annotation.work import empty_work
 from common.errors import Refusal
 from common.text import digest, is_storable
 from curation.models import Prediction
-from exchange.formats.records import BadInput, Problems, Record
+from exchange.formats.records import Annotation, BadInput, Problems, Record
 from exchange.formats.vocabulary import Vocabulary
 from exchange.importing.schemes import unknown_names
 from exchange.translation import Translator
@@ -51,7 +51,8 @@ def _matched(round_: Round, records: Iterable[Record], scheme: Scheme) -> tuple[
     documents = round_.project.documents.filter(pk__in=document_ids_of(round_))
     for pk, name, text_hash in documents.values_list("pk", "name", "text_hash"):
         by_text.setdefault(text_hash, {})[name] = pk
-    problems, vocabulary, annotations, others = Problems(), Vocabulary(), {}, 0
+    problems, vocabulary, others = Problems(), Vocabulary(), 0
+    annotations: dict[int, Annotation | None] = {}
     for record in records:
         named = by_text.get(digest(record.text), {})
         others += not named
