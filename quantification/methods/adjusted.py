@@ -8,7 +8,8 @@ from scipy.optimize import nnls
 from quantification.methods.counting import votes
 from quantification.methods.posteriors import PosteriorMethod
 
-# Of mixes that fit equally well, as all do under a useless classifier, this picks the nearest to the training mix.
+# Of mixes that fit equally well, as all do under a useless classifier, this picks the nearest to the training
+# mix.
 PULL = 1e-5
 
 
@@ -16,8 +17,8 @@ class PACC(PosteriorMethod):
     """Probabilistic adjusted classify and count (Bella et al. 2010).
 
     Solves `mean posterior = M · prevalence`, where column i of M is the mean held-out posterior of label i's
-    texts. `solver="simplex"` takes least squares among valid prevalences (Bunse 2022); `"clip"` is the classic
-    form, which solves freely, clips to [0, 1] and rescales.
+    texts. `solver="simplex"` takes least squares among valid prevalences (Bunse 2022); `"clip"` is the
+    classic form, which solves freely, clips to [0, 1] and rescales.
 
     >>> pacc = PACC().fit_aggregation([[0.8, 0.2], [0.4, 0.6]], [0, 1])
     >>> pacc.aggregate([[0.7, 0.3]]).round(2).tolist()

@@ -5,7 +5,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 FLOOR = 1e-12
-# Keeps the scale finite when the held-out texts are all classified rightly. One text weighs ten times as much.
+# Keeps the scale finite when the held-out texts are all classified rightly. One text weighs ten times as
+# much.
 SCALE_PENALTY = 0.1
 
 

@@ -16,7 +16,8 @@ class EMQ(PosteriorMethod):
 
     From the training prevalence, it reweights each posterior by current / training prevalence, normalises it
     and takes the mean, until the shares move by less than `tolerance` on average. `calibration="bcts"` first
-    applies bias-corrected temperature scaling, fitted on the held-out posteriors; `None` trusts the classifier.
+    applies bias-corrected temperature scaling, fitted on the held-out posteriors; `None` trusts the
+    classifier.
 
     >>> emq = EMQ(calibration=None).fit_aggregation([[0.8, 0.2], [0.2, 0.8]], [0, 1])
     >>> emq.aggregate([[0.8, 0.2], [0.2, 0.8]], weights=[65, 35]).round(2).tolist()

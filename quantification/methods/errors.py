@@ -28,7 +28,7 @@ def rae(true: ArrayLike, estimated: ArrayLike, size: int) -> np.ndarray:
 
 
 def kld(true: ArrayLike, estimated: ArrayLike, size: int) -> np.ndarray:
-    """Kullback–Leibler divergence in a sample of `size` texts: the sum of true ln(true / estimated), smoothed.
+    """Kullback–Leibler divergence among `size` texts: the sum of true ln(true / estimated), smoothed.
 
     >>> float(kld([0.5, 0.5], [0.75, 0.25], size=4).round(4))
     0.0872

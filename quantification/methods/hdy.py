@@ -14,9 +14,9 @@ PUBLISHED_BINS = tuple(range(10, 111, 10))
 class HDy(PosteriorMethod):
     """Hellinger distance on posteriors (González-Castro, Alaiz-Rodríguez and Alegre 2013).
 
-    Finds the mixture of the labels' histograms of held-out posteriors that is nearest to the sample's, for each
-    number of `bins`, and takes the median. With more than two labels, each label's posterior has a histogram,
-    and their squared distances are averaged.
+    Finds the mixture of the labels' histograms of held-out posteriors that is nearest to the sample's, for
+    each number of `bins`, and takes the median. With more than two labels, each label's posterior has a
+    histogram, and their squared distances are averaged.
 
     >>> hdy = HDy().fit_aggregation([[0.8, 0.2], [0.3, 0.7]], [0, 1])
     >>> hdy.aggregate([[0.8, 0.2], [0.3, 0.7]], weights=[3, 1]).round(2).tolist()
