@@ -60,7 +60,8 @@ def _entries_within(value: Any) -> list[Any] | None:
     lists = [
         inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)
     ]
-    return lists[0] if len(lists) == 1 and not texts and "annotations" not in value else None
+    is_one_document = value.keys() & {"annotations", "completions", "predictions"}
+    return lists[0] if len(lists) == 1 and not texts and not is_one_document else None
 
 
 def _values(source: Source) -> Iterator[tuple[str, Any]]:
