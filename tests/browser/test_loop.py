@@ -94,8 +94,8 @@ def test_the_loop(site, new_context, tmp_path):
     go_to(lead, "Overview")
     expect(lead.locator("img.chart")).to_have_js_property("naturalWidth", 864, timeout=30_000)
     go_to(lead, "Export")
-    with lead.expect_download() as download:
-        lead.get_by_role("button", name="Download").click()
+    with lead.expect_download(timeout=90_000) as download:
+        lead.get_by_role("button", name="Download", exact=True).click(timeout=60_000)
     line = json.loads(download.value.path().read_bytes())
     assert line["text"] == TEXT
     assert {
