@@ -1,0 +1,99 @@
+"""Sentence embeddings from an ONNX model. It needs the optional extra `embeddings`."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+BATCH = 32
+LONGEST = 256  # tokens; the rest of a text is not read
+
+
+class Cache(Protocol):
+    def get_many(self, keys: Iterable[str]) -> Mapping[str, bytes]: ...
+
+    def put_many(self, vectors: dict[str, bytes]) -> None: ...
+
+
+class Embedder:
+    """Turns texts into unit vectors: the mean of a transformer's token vectors.
+
+    `model` is a folder or a name on the Hugging Face hub, holding `tokenizer.json` and either `onnx/model.onnx` or
+    `model.onnx`. The cache's keys are 64 hexadecimal digits, which depend on the model's files and on the text.
+    """
+
+    def __init__(self, model: str | Path, cache: Cache | None = None, *, threads: int = 1) -> None:
+        try:
+            import onnxruntime
+            from tokenizers import Tokenizer, Truncation
+        except ImportError as error:
+            raise ValueError('Embeddings need an extra: pip install "accordant[embeddings]".') from error
+        self.model, self.cache = str(model), cache
+        files = _find(self.model, "onnx/model.onnx", "model.onnx"), _find(self.model, "tokenizer.json")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        try:
+            self._session = onnxruntime.InferenceSession(files[0], options, ["CPUExecutionProvider"])
+            tokenizer = Tokenizer.from_file(str(files[1]))
+            tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=LONGEST)
+            self._tokenizer = tokenizer.compile()
+        except Exception as error:  # neither library has a base class for its errors
+            raise ValueError(f"The embedding model “{model}” cannot be read: {error}") from error
+        self.fingerprint = hashlib.sha256(b"".join(map(_digest, files))).hexdigest()
+
+    def embed(
+        self, texts: Sequence[str], progress: Callable[[float], None] = lambda share: None
+    ) -> np.ndarray:
+        """A row for each text."""
+        keys = [hashlib.sha256(f"{self.fingerprint}{text}".encode()).hexdigest() for text in texts]
+        known = dict(self.cache.get_many(list(set(keys)))) if self.cache is not None else {}
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+        # Texts of like length share a batch, so that little of it is padding.
+        tokens = {key: self._tokenizer.encode(text).ids for key, text in missing.items()}
+        queue = sorted(tokens, key=lambda key: len(tokens[key]))
+        for start in range(0, len(queue), BATCH):
+            progress(start / len(queue))
+            batch = queue[start : start + BATCH]
+            vectors = self._run([tokens[key] for key in batch])
+            found = {key: vector.tobytes() for key, vector in zip(batch, vectors, strict=True)}
+            known |= found
+            if self.cache is not None:
+                self.cache.put_many(found)
+        return np.array([np.frombuffer(known[key], "<f4") for key in keys])
+
+    def _run(self, batch: list[list[int]]) -> np.ndarray:
+        ids = np.zeros((len(batch), max(1, *map(len, batch))), np.int64)
+        mask = np.zeros_like(ids)
+        for row, tokens in enumerate(batch):
+            ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        wanted = {entry.name for entry in self._session.get_inputs()}
+        output = self._session.run(None, {name: inputs[name] for name in wanted & inputs.keys()})[0]
+        pooled = (output * mask[:, :, None]).sum(axis=1) if output.ndim == 3 else output
+        return (pooled / np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-12)).astype("<f4")
+
+
+def _find(model: str, *names: str) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    for name in names:
+        if Path(model).is_dir():
+            if (path := Path(model, name)).is_file():
+                return path
+            continue
+        try:
+            return Path(hf_hub_download(model, name))
+        except (EntryNotFoundError, OSError, ValueError):
+            continue
+    raise ValueError(
+        f"The embedding model “{model}” has no {names[0]}, or cannot be reached. Give a folder, or the name of an "
+        "ONNX model on the Hugging Face hub, such as Xenova/all-MiniLM-L6-v2."
+    )
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

@@ -1,0 +1,178 @@
+"""A trained quantifier, which estimates shares in new texts and can be saved."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from quantification.methods import METHODS
+from quantification.methods.base import Method
+from quantification.methods.cautions import Familiar, weakness
+from quantification.methods.counting import CC, PCC
+from quantification.methods.embeddings import Embedder
+from quantification.methods.features import Features
+from quantification.methods.intervals import Intervals
+from quantification.methods.posteriors import PosteriorMethod
+from quantification.methods.saving import DAMAGED, pack, unpack
+from quantification.methods.terms import LONGEST
+
+BATCH_TEXTS, BATCH_CHARACTERS = 5000, 1_000_000
+
+
+class Evidence(NamedTuple):
+    """What the intervals need to know of each training text."""
+
+    held_out: np.ndarray
+    y: np.ndarray
+    units: np.ndarray
+    groups: np.ndarray
+
+
+@dataclass(repr=False, eq=False)
+class Quantifier:
+    """What `train` returns. `method` is the one asked for, or else the one recommended.
+
+    `study` is ready for JSON. Shares and errors are fractions, and lists of shares follow `labels`:
+
+        labels, counts {label: texts}, size, ordered
+        measure         "emd" for ordered labels, else "ae": what decides, and what every `error` below is
+        recommended     a method's name, and in `reason` a sentence that says why
+        methods         {name: {errors        {ae, rae, kld, emd or None}, on shifted samples
+                                group_errors  the same on held-out groups, or None
+                                points        [{true: [shares], estimated: [shares]}]
+                                by_shift      [{shift, error, samples}]}}, where shift is the share of
+                                              texts that would have to change label to give the training mix
+        validation      {folds, samples, sample_size, groups (0 if none decided), near_duplicates, sentence}
+        classifier      {recall {label: share right}, english, embedder (its model or None)}
+        learning_curve  {points [{size, error}], verdict}, for EMQ
+        warnings        [sentences]
+    """
+
+    method: str
+    study: dict[str, Any]
+    features: Features
+    classifier: Method
+    methods: dict[str, Method]
+    evidence: Evidence
+    familiar: Familiar
+    fingerprint: str | None
+    embedder: Embedder | None
+
+    @property
+    def labels(self) -> list[str]:
+        return self.study["labels"]
+
+    def estimate(
+        self,
+        pairs: Iterable[tuple[Hashable, str]],
+        *,
+        method: str | None = None,
+        seed: int = 0,
+        progress: Callable[[int], None] = lambda texts: None,
+    ) -> list[dict[str, Any]]:
+        """The shares in each group of (group, text) pairs, in the order in which the groups first appear.
+
+        Each has `group`, `size`, `warnings`, and by label `prevalence`, `interval` (95%, low and high) and
+        `counted` (plain counting). Texts are read in batches and not kept; `progress` is given how many were read.
+        """
+        if (name := method or self.method) not in self.methods:
+            raise ValueError(
+                f"“{name}” is not a method for these labels. Choose from {', '.join(self.methods)}."
+            )
+        if self.fingerprint and not self.embedder:
+            model = self.study["classifier"]["embedder"]
+            raise ValueError(
+                f"This quantifier needs the embedding model “{model}”, which it was trained with."
+            )
+        chosen, done = self.methods[name], 0
+        kept: dict[Hashable, bytearray] = defaultdict(bytearray)
+        for groups, texts in _batches(pairs):
+            rows = self._read(texts, chosen, lambda share, done=done: progress(done))
+            for group, row in zip(groups, rows, strict=True):
+                kept[group] += row.data
+            done += len(texts)
+            progress(done)
+
+        intervals, count = Intervals(*self.evidence, seed), len(self.labels)
+        weak, results = weakness(self.evidence.held_out, self.evidence.y), []
+        for group, data in kept.items():
+            progress(done)
+            table = np.frombuffer(data, np.float32).reshape(-1, rows.shape[1])
+            posteriors, measures, own = np.split(table, [count, count + 2], axis=1)
+            shares = chosen.aggregate(own if own.size else posteriors)
+            results.append(
+                {
+                    "group": group,
+                    "size": len(table),
+                    "prevalence": self._by_label(shares),
+                    "interval": self._by_label(intervals.around(shares, posteriors)),
+                    "counted": self._by_label(CC().aggregate(posteriors)),
+                    "warnings": [*weak, *self.familiar.cautions(measures)],
+                }
+            )
+        return results
+
+    def to_bytes(self) -> bytes:
+        """Plain arrays and JSON. They hold the training texts' words and word pairs, but not the texts."""
+        return pack(
+            {
+                "method": self.method,
+                "study": self.study,
+                "features": asdict(self.features),
+                "classifier": self.classifier.state(),
+                "methods": {name: method.state() for name, method in self.methods.items()},
+                "evidence": self.evidence._asdict(),
+                "familiar": asdict(self.familiar) | {"words": sorted(self.familiar.words)},
+                "fingerprint": self.fingerprint,
+            }
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes, embedder: Embedder | None = None) -> Self:
+        """If `study["classifier"]["embedder"]` names a model, estimating needs an `embedder` of that model."""
+        saved = unpack(data)
+        try:
+            loaded = cls(
+                method=saved["method"],
+                study=saved["study"],
+                features=Features(**saved["features"]),
+                classifier=PCC.from_state(saved["classifier"]),
+                methods={name: METHODS[name].from_state(state) for name, state in saved["methods"].items()},
+                evidence=Evidence(**saved["evidence"]),
+                familiar=Familiar(**saved["familiar"] | {"words": frozenset(saved["familiar"]["words"])}),
+                fingerprint=saved["fingerprint"],
+                embedder=embedder if saved["fingerprint"] else None,
+            )
+            model = loaded.study["classifier"]["embedder"]
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise ValueError(DAMAGED) from error
+        if loaded.embedder and loaded.embedder.fingerprint != loaded.fingerprint:
+            raise ValueError(
+                f"The embedding model is not the “{model}” that this quantifier was trained with."
+            )
+        return loaded
+
+    def _read(self, texts: list[str], method: Method, progress: Callable[..., None]) -> np.ndarray:
+        """For each text: its posteriors, two measures of its familiarity, and any outputs of the method's own."""
+        X, words = self.features.rows(texts, self.embedder, progress)
+        own = [] if isinstance(method, PosteriorMethod) else [method.outputs(X)]
+        columns = [self.classifier.outputs(X), self.familiar.measure(words), *own]
+        return np.ascontiguousarray(np.hstack(columns), np.float32)
+
+    def _by_label(self, values: np.ndarray) -> dict[str, Any]:
+        return dict(zip(self.labels, values.tolist(), strict=True))
+
+
+def _batches(pairs: Iterable[tuple[Hashable, str]]) -> Iterator[tuple[list[Hashable], list[str]]]:
+    groups, texts, characters = [], [], 0
+    for group, text in pairs:
+        groups.append(group)
+        texts.append(text[:LONGEST])
+        characters += len(texts[-1])
+        if len(texts) == BATCH_TEXTS or characters > BATCH_CHARACTERS:
+            yield groups, texts
+            groups, texts, characters = [], [], 0
+    if texts:
+        yield groups, texts
