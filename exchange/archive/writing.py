@@ -1,14 +1,11 @@
 """A project as the bytes of a zip, a piece at a time, from one snapshot of the database."""
 
 import hashlib
-import io
 import json
-import zipfile
 from array import array
 from bisect import bisect_left
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 from django.db import connection, transaction
 from pydantic_core import to_json
@@ -18,10 +15,10 @@ from common.errors import Refusal
 from common.filters import counted
 from exchange.archive.format import KIND, MANIFEST, TABLES, VERSION
 from exchange.archive.table import Table
+from exchange.exporting.zips import File, zipped
 from projects.models import Member, Project
 
 ROWS_A_READ = 100
-BYTES_A_PIECE = 1 << 18
 
 
 def why_not_for(member: Member) -> str:
@@ -42,35 +39,27 @@ def archive_for(member: Member) -> Iterator[bytes]:
 
 def archive_of(project: Project) -> Generator[bytes, None, None]:
     """The same project gives the same bytes: there is no id or time of writing in them."""
-    sink, tables = _Sink(), {}
-    with _snapshot(), zipfile.ZipFile(sink, "w") as archive:
-        numbers = _Numbers(project)
-        for table in TABLES.values():
-            checksum, count = hashlib.sha256(), 0
-            with archive.open(_entry(table.file), "w", force_zip64=True) as file:
-                for line in _lines(table, project, numbers):
-                    file.write(line)
-                    checksum.update(line)
-                    count += 1
-                    if len(sink.held) >= BYTES_A_PIECE:
-                        yield sink.take()
-            tables[table.name] = {"rows": count, "sha256": checksum.hexdigest()}
-        manifest = {"format": KIND, "version": VERSION, "tables": tables}
-        archive.writestr(_entry(MANIFEST), json.dumps(manifest, indent=1))
-    yield sink.take()
+    with _snapshot():
+        yield from zipped(_files(project))
 
 
-def _lines(table: Table, project: Project, numbers: "_Numbers") -> Iterator[bytes]:
-    for row in table.rows_of(project).values(*table.fields).iterator(ROWS_A_READ):
-        if table.before_writing:
-            table.before_writing(row)
-        yield to_json(table.renumbered(row, numbers)) + b"\n"
+def _files(project: Project) -> Iterator[File]:
+    numbers, tables = _Numbers(project), dict[str, object]()
 
+    def lines(table: Table) -> Iterator[str]:
+        checksum, count = hashlib.sha256(), 0
+        for row in table.rows_of(project).values(*table.fields).iterator(ROWS_A_READ):
+            if table.before_writing:
+                table.before_writing(row)
+            line = to_json(table.renumbered(row, numbers)) + b"\n"
+            checksum.update(line)
+            count += 1
+            yield line.decode()
+        tables[table.name] = {"rows": count, "sha256": checksum.hexdigest()}
 
-def _entry(name: str) -> zipfile.ZipInfo:
-    entry = zipfile.ZipInfo(name)
-    entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
-    return entry
+    for table in TABLES.values():
+        yield table.file, lines(table)
+    yield MANIFEST, json.dumps({"format": KIND, "version": VERSION, "tables": tables}, indent=1)
 
 
 @contextmanager
@@ -111,18 +100,3 @@ class _Numbers:
 
     def voter(self, key: int) -> int:
         return self.of("members", key) or -self._former_members.setdefault(key, len(self._former_members) + 1)
-
-
-class _Sink(io.RawIOBase):
-    """Cannot seek, so zipfile writes straight through."""
-
-    def __init__(self) -> None:
-        self.held = bytearray()
-
-    def write(self, data: Any) -> int:
-        self.held += data
-        return len(data)
-
-    def take(self) -> bytes:
-        piece, self.held = bytes(self.held), bytearray()
-        return piece

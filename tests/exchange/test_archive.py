@@ -190,7 +190,7 @@ def test_restoring_through_the_api(cast, client_of):
 
 @pytest.mark.django_db(transaction=True)
 def test_people_work_while_an_archive_is_written_and_it_is_one_snapshot(cast, monkeypatch):
-    monkeypatch.setattr(writing, "BYTES_A_PIECE", 1)
+    monkeypatch.setattr("exchange.exporting.zips.CHUNK_SIZE", 1)
     before = packed(cast.project)
     pieces = writing.archive_of(cast.project)
     beginning = next(pieces)
