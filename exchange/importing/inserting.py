@@ -24,3 +24,11 @@ def insert_rows(like: models.Model, names: Sequence[str], rows: Iterable[tuple[A
         else:
             places = ", ".join(["%s"] * len(columns))
             cursor.executemany(f"INSERT INTO {table} VALUES ({places})", [row + constant for row in rows])
+
+
+def refresh_statistics(*changed: type[models.Model]) -> None:
+    """Or PostgreSQL plans queries for the tables as they were, until it gets round to them."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            for model in changed:
+                cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")

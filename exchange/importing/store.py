@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.actions.rounds import note_changed_submissions
 from annotation.models import Assignment, Document, Round, Status
 from common.errors import Conflict
-from exchange.importing.inserting import insert_rows
+from exchange.importing.inserting import insert_rows, refresh_statistics
 from exchange.importing.plan import Target
 from exchange.importing.preparing import COMPARED, Prepared
 from guidelines.actions import publish_past_draft
@@ -19,6 +19,7 @@ from jobs.run import OnProgress
 from projects.actions.projects import lock_project
 from projects.models import Member, Project
 
+MANY_ROWS = 10_000
 CHANGED = "The project changed while the files were being read, so nothing was imported. Import them again."
 
 
@@ -55,6 +56,8 @@ def store(project: Project, prepared: Prepared, progress: OnProgress) -> list[Ro
         rows = [(rounds[round_].pk, ids.get(name), members[who], work) for round_, name, who, work in batch]
         insert_rows(submitted, ["round", "document", "annotator", "submission"], rows)
         advance(len(batch))
+    if total >= MANY_ROWS:
+        refresh_statistics(Document, Assignment)
     for name in sorted(prepared.changed_rounds):
         note_changed_submissions(rounds[name].pk)
     return list(rounds.values())
