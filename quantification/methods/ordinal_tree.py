@@ -64,7 +64,7 @@ class OrdinalTree(Method):
 
     def _new_classifier(self) -> Any:
         if self.classifier is None:
-            return LogisticRegression(C=10, solver="liblinear", tol=1e-3, random_state=0)
+            return LogisticRegression(C=10, solver="newton-cg")
         return clone(self.classifier)
 
     def _label_count(self, outputs: np.ndarray) -> int:

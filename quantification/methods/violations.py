@@ -50,7 +50,7 @@ def _loss(missed: int, count: int, positives: int, by_count: np.ndarray, beta: f
 def _search(
     missing: np.ndarray, adding: np.ndarray, by_count: np.ndarray, beta: float
 ) -> tuple[int, int, float]:
-    """Branch and bound over rectangles of (false negatives, false positives), given the gain from each number.
+    """Branch and bound over rectangles of (false negatives, false positives), given the gain from each.
 
     Within a rectangle, the loss is at most that of its most false negatives with one of its two extreme
     counts, and each gain, being concave, is greatest at the point nearest its peak.
