@@ -49,9 +49,11 @@ def adopt_leaderless_projects() -> None:
         return
     led = Member.objects.filter(role=Role.LEAD, user__isnull=False).values("project")
     for project in Project.objects.exclude(pk__in=led):
+        seats = project.members.filter(role=Role.LEAD, user=None, removed_at=None)
         # The demo keeps a lead's seat free, with documents to try the editor on.
-        if seat := project.members.filter(role=Role.LEAD, user=None).first():
-            seat.user, seat.name = administrator, administrator.username
+        if seat := (seats if project.is_simulated else seats.filter(name=administrator.username)).first():
+            others = project.members.exclude(pk=seat.pk).values_list("name", flat=True)
+            seat.user, seat.name = administrator, unused_name(administrator.username, set(others))
             seat.save()
         else:
             add_member(project, administrator, Role.LEAD)
