@@ -11,7 +11,8 @@ from agreement import findings, tables
 from agreement.contents import across_versions, of_round
 from agreement.models import Report
 from agreement.queries import Stage, document_results, history, history_table, measured
-from projects.models import Member, Project
+from projects.audit import record
+from projects.models import Member, Project, Verb
 
 STYLESHEETS = ["tokens", "base", "guideline", "report", "findings"]
 MOST_ROWS = 100
@@ -21,6 +22,7 @@ def standalone_report(project: Project, reader: Member | None) -> str:
     """Agreement across versions, then each round's latest report. The command line has no reader."""
     from agreement.charts import history_chart
 
+    record(project.pk, Verb.EXPORTED, "the report")
     reports = measured(history(project))
     stages = [Stage(report.round, report) for report in reports]
     sheets = [settings.ASSETS_DIR / "static" / "css" / f"{name}.css" for name in STYLESHEETS]

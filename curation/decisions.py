@@ -12,7 +12,8 @@ from common.errors import Conflict, Refusal
 from curation.gold import Gold, Item, document_gold
 from curation.gold.items import bare
 from curation.models import Decision, Outcome
-from projects.models import Member
+from projects.audit import record
+from projects.models import Member, Verb
 
 DECIDED_MEANWHILE = "Someone has decided this case meanwhile. Look at their decision before you change it."
 
@@ -66,9 +67,11 @@ def decide(
     return decision
 
 
+@transaction.atomic
 def withdraw(decision: Decision) -> None:
     """The case is open again, or goes by the votes."""
     decision.delete()
+    _record(decision)
 
 
 def _case(gold: Gold, question: str, votes: Sequence[Sequence[Any]], replaces: int | None) -> Item:
@@ -114,3 +117,9 @@ def _store(decision: Decision, replaces: int | None, seen: list[int]) -> None:
     if replaces is not None and not stored.filter(pk=replaces).delete()[0]:
         raise Conflict(DECIDED_MEANWHILE)
     decision.save()
+    _record(decision)
+
+
+def _record(decision: Decision) -> None:
+    name = Document.objects.values_list("name", flat=True).get(pk=decision.document_id)
+    record(decision.round.project_id, Verb.ADJUDICATED, f"“{name}” in “{decision.round}”")

@@ -13,7 +13,8 @@ from guidelines.queries import latest_version
 from guidelines.quotes import without_label
 from guidelines.scheme import Scheme
 from projects.actions.projects import lock_project
-from projects.models import Member, Project
+from projects.audit import record
+from projects.models import Member, Project, Verb
 
 
 def parse_scheme(data: Any) -> Scheme:
@@ -149,6 +150,7 @@ def publish_draft(project: Project, publisher: Member | None, *, base: str | Non
     check_replacements(latest.scheme if latest else Scheme(), draft.scheme)
     draft.published_at, draft.published_by = timezone.now(), publisher
     draft.save()
+    record(project.pk, Verb.PUBLISHED, f"version {draft.number} of the guideline")
     return draft
 
 

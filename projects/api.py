@@ -16,7 +16,7 @@ from projects.access import access_project, memberships
 from projects.actions.invitations import find_invitation, invite, open_invitations
 from projects.actions.members import change_role, remove_member
 from projects.actions.projects import create_project
-from projects.models import NAME_LENGTH, Invitation, Member, Project, Role, User
+from projects.models import NAME_LENGTH, Event, Invitation, Member, Project, Role, User
 
 
 class InProject(generics.GenericAPIView[Any]):
@@ -151,7 +151,24 @@ class OneInvitation(InProject, generics.DestroyAPIView[Invitation]):
         return open_invitations().filter(project=self.member.project_id)
 
 
+class EventSerializer(serializers.ModelSerializer[Event]):
+    class Meta:
+        model = Event
+        fields = ["id", "actor", "verb", "subject", "created_at"]
+
+
+class Log(InProject, generics.ListAPIView[Event]):
+    """Who did what, newest first."""
+
+    queryset, serializer_class = Event.objects.none(), EventSerializer
+    filterset_fields = ["actor", "verb"]
+
+    def rows(self) -> QuerySet[Event]:
+        return self.member.project.events.reverse()
+
+
 urlpatterns = [
+    path("projects/<int:project_id>/log/", Log.as_view(), name="api-log"),
     path("projects/", Projects.as_view(), name="api-projects"),
     path("projects/<int:project_id>/members/", Members.as_view(), name="api-members"),
     path("projects/<int:project_id>/members/<int:member_id>/", OneMember.as_view(), name="api-member"),

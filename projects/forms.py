@@ -1,7 +1,17 @@
-from django import forms
-from django.contrib.auth.forms import BaseUserCreationForm, UsernameField
+from collections.abc import Iterator
+from typing import Any
 
-from projects.models import NAME_LENGTH, Role, User
+from django import forms
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    BaseUserCreationForm,
+    PasswordResetForm,
+    UsernameField,
+)
+
+from common.errors import Refusal
+from projects.actions.passwords import count_attempt, forget_attempts
+from projects.models import NAME_LENGTH, Role, User, Verb
 
 
 class AccountForm(BaseUserCreationForm):
@@ -10,6 +20,42 @@ class AccountForm(BaseUserCreationForm):
         fields = ["username"]
         field_classes = {"username": UsernameField}
         help_texts = {"username": "Your team sees this name. Letters, digits and . - _ @, with no spaces."}
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        name = self.cleaned_data.get("username", "")
+        try:
+            count_attempt(name)
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.message) from None
+        cleaned = super().clean()
+        if self.get_user():
+            forget_attempts(name)
+        return cleaned
+
+
+class ForgottenForm(PasswordResetForm):
+    def get_users(self, email: str) -> Iterator[User]:
+        return iter(User.objects.filter(email__iexact=email))
+
+
+class EmailForm(forms.ModelForm):
+    current = forms.CharField(label="Your password", strip=False, widget=forms.PasswordInput)
+
+    class Meta:
+        model = User
+        fields = ["email"]
+        labels = {"email": "Mail address"}
+        help_texts = {"email": "Used only to send you a link if you forget your password."}
+
+    def clean_current(self) -> None:
+        if not self.instance.check_password(self.cleaned_data["current"]):
+            raise forms.ValidationError("That is not your password.")
+
+
+class LogFilterForm(forms.Form):
+    verb = forms.ChoiceField(label="Show", required=False, choices=[("", "Everything"), *Verb.choices])
 
 
 class TokenForm(forms.Form):

@@ -104,3 +104,41 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"Invitation to {self.project}"
+
+
+class Attempt(models.Model):
+    """A recent try at a password that has not been followed by a success."""
+
+    name_hash = models.CharField(max_length=64, db_index=True)
+    made_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Attempt at {self.made_at}"
+
+
+class Verb(models.TextChoices):
+    PUBLISHED = "published"
+    OPENED = "opened"
+    ADJUDICATED = "adjudicated"
+    EXPORTED = "exported"
+    DELETED = "deleted"
+    INVITED = "invited"
+    CHANGED = "changed"
+    REMOVED = "removed"
+
+
+class Event(models.Model):
+    """An entry in a project's log. It holds names, since what they name may be gone."""
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="events", db_index=False)
+    actor = models.CharField(max_length=NAME_LENGTH, blank=True, help_text="Empty for the command line.")
+    verb = models.CharField(max_length=20, choices=Verb)
+    subject = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["project", "created_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.verb} {self.subject}"

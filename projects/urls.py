@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from projects.views import account, accounts, people, projects
+from projects.views import account, accounts, passwords, people, projects
 
 urlpatterns = [
     path("", projects.home, name="home"),
@@ -10,6 +10,11 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("account/", account.account, name="account"),
+    path("accounts/", passwords.all_accounts, name="all-accounts"),
+    path("forgotten-password/", passwords.forgotten, name="forgotten-password"),
+    path("reset/<uidb64>/<token>/", passwords.Reset.as_view(), name="reset-password"),
+    path("projects/<int:project_id>/settings/log/", projects.log, name="log"),
+    path("projects/<int:project_id>/people/<int:member_id>/", people.change_member, name="change-member"),
     path("projects/new/", projects.new_project, name="new-project"),
     path("projects/<int:project_id>/settings/", projects.project_settings, name="project-settings"),
     path("projects/<int:project_id>/people/", people.people, name="people"),

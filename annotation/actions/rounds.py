@@ -10,7 +10,8 @@ from annotation.sharing import teams
 from common.errors import Conflict, Refusal
 from guidelines.models import GuidelineVersion
 from projects.actions.projects import lock_project
-from projects.models import Member
+from projects.audit import record
+from projects.models import Member, Verb
 
 MOST_ASSIGNMENTS = 1_000_000
 
@@ -44,6 +45,7 @@ def open_round(
     )
     while batch := list(islice(assignments, 5000)):
         Assignment.objects.bulk_create(batch)
+    record(round_.project_id, Verb.OPENED, f"the round “{name}”")
     return round_
 
 
@@ -60,9 +62,12 @@ def _refuse_taken(name: str, others: QuerySet[Round]) -> None:
         raise Conflict(f"There is already a round called “{name}”. Choose another name.")
 
 
+@transaction.atomic
 def open_discussion(round_: Round) -> None:
     """From now on annotators see each other's work, and the blind submissions are fixed."""
-    Round.objects.filter(pk=round_.pk, discussion_opened_at=None).update(discussion_opened_at=timezone.now())
+    blind = Round.objects.filter(pk=round_.pk, discussion_opened_at=None)
+    if blind.update(discussion_opened_at=timezone.now()):
+        record(round_.project_id, Verb.OPENED, f"the round “{round_}” for discussion")
 
 
 def note_changed_submissions(round_id: int) -> None:

@@ -36,6 +36,8 @@ LEFT_OUT = {
     "projects.Member.user": "Accounts belong to an installation.",
     "projects.Token": "A secret.",
     "projects.Invitation": "A secret.",
+    "projects.Attempt": "Accounts belong to an installation.",
+    "projects.Event": "The log is an installation's own record, which an uploaded file must not add to.",
     "sessions.Session": "A secret.",
     "jobs.Job": "Background work belongs to an installation.",
     "jobs.Worker": "Background work belongs to an installation.",

@@ -16,7 +16,8 @@ from common.filters import counted
 from exchange.archive.format import KIND, MANIFEST, TABLES, VERSION
 from exchange.archive.table import Table
 from exchange.exporting.zips import File, zipped
-from projects.models import Member, Project
+from projects.audit import record
+from projects.models import Member, Project, Verb
 
 ROWS_A_READ = 100
 
@@ -34,6 +35,7 @@ def why_not_for(member: Member) -> str:
 def archive_for(member: Member) -> Iterator[bytes]:
     if reason := why_not_for(member):
         raise Refusal(reason)
+    record(member.project_id, Verb.EXPORTED, "the archive")
     return archive_of(member.project)
 
 

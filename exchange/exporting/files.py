@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from common.spreadsheets import CSV_TYPE, csv_lines
+from common.text import quoted_list
 from exchange.exporting import tables
 from exchange.exporting.card import card
 from exchange.exporting.export import Export
@@ -14,6 +15,8 @@ from exchange.exporting.submissions import Entry, labels_in
 from exchange.exporting.zips import File, encoded, numbered, zipped
 from exchange.formats import brat, conll, corpus
 from exchange.formats.records import Annotation, Record, Span
+from projects.audit import record
+from projects.models import Verb
 
 
 class Written(NamedTuple):
@@ -31,6 +34,9 @@ class _Single(NamedTuple):
 def written(export: Export) -> Written:
     """Nothing is read until the chunks are. After the last, the export's tally is whole."""
     export.count_unread()
+    what = f"{export.rule} labels" if export.rule else "every submission"
+    rounds = quoted_list(round_.name for round_ in export.selection.rounds.values())
+    record(export.selection.project.pk, Verb.EXPORTED, f"{what} as {export.options.format}; rounds: {rounds}")
     if single := _single(export):
         return Written(encoded(single.write(export)), single.suffix, single.content_type)
     return Written(zipped(_with_card(export)), "zip", "application/zip")

@@ -8,7 +8,8 @@ from django.utils import timezone
 from common.errors import Refusal
 from common.text import digest
 from projects.actions.projects import add_member
-from projects.models import Invitation, Member, Project, User
+from projects.audit import record
+from projects.models import Invitation, Member, Project, User, Verb
 
 LIFETIME = timedelta(days=14)
 
@@ -26,6 +27,7 @@ def invite(project: Project, role: str, *, member: Member | None = None, note: s
         note=note,
         expires_at=timezone.now() + LIFETIME,
     )
+    record(project.pk, Verb.INVITED, f"{member or note or 'someone'} as {role}")
     return token
 
 

@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from common.errors import Refusal
 from projects.actions.projects import lock_project
-from projects.models import Member, Role
+from projects.audit import record
+from projects.models import Member, Role, Verb
 
 
 @transaction.atomic
@@ -14,6 +15,7 @@ def change_role(member: Member, role: str) -> None:
         _keep_a_lead(member)
     member.role = role
     member.save(update_fields=["role"])
+    record(member.project_id, Verb.CHANGED, f"the role of {member} to {role}")
 
 
 @transaction.atomic
@@ -22,7 +24,10 @@ def remove_member(member: Member) -> None:
     _keep_a_lead(member)
     member.removed_at = timezone.now()
     member.save(update_fields=["removed_at"])
-    member.project.invitations.filter(member=member, used_at=None).delete()
+    # A lead may have kept a link that they made, to come back with.
+    links = member.project.invitations.filter(used_at=None)
+    (links if member.is_lead else links.filter(member=member)).delete()
+    record(member.project_id, Verb.REMOVED, member.name)
 
 
 def _keep_a_lead(leaving: Member) -> None:

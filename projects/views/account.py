@@ -2,11 +2,16 @@
 
 from typing import cast
 
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from projects.actions.accounts import create_token
-from projects.forms import TokenForm
+from projects.actions.passwords import count_attempt, forget_attempts
+from projects.forms import EmailForm, TokenForm
 from projects.models import User
 
 
@@ -15,8 +20,27 @@ def account(request: HttpRequest) -> HttpResponse:
     if (revoked := request.POST.get("revoke", "")).isdecimal():
         user.tokens.filter(pk=revoked).delete()
         return redirect("account")
-    form = TokenForm(request.POST or None)
-    if form.is_valid():
-        secret, form = create_token(user, form.cleaned_data["name"]), TokenForm()
-    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("pk")}
+    posted = {request.POST.get("action", "token"): request.POST or None}
+    token = TokenForm(posted.get("token"))
+    password = PasswordChangeForm(user, posted.get("password"))
+    email = EmailForm(posted.get("email"), instance=user)
+    password.fields["old_password"].widget.attrs.pop("autofocus")
+    if token.is_valid():
+        secret, token = create_token(user, token.cleaned_data["name"]), TokenForm()
+    for form in filter(lambda form: form.is_bound, [password, email]):
+        count_attempt(user.username)
+        if form.is_valid():
+            update_session_auth_hash(request, form.save())
+            forget_attempts(user.username)
+            messages.success(
+                request, "Saved." if form is email else "Changed. Other browsers are signed out."
+            )
+            return redirect("account")
+    context = {
+        "token_form": token,
+        "password_form": password,
+        "email_form": email if settings.SENDS_MAIL else None,
+        "secret": secret,
+        "tokens": user.tokens.order_by("pk"),
+    }
     return render(request, "accounts/account.html", context)

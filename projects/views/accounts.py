@@ -9,12 +9,13 @@ from django.shortcuts import redirect, render
 from common.forms import refusals_shown_on
 from projects.actions.accounts import create_first_account
 from projects.actions.invitations import accept_invitation, find_invitation
-from projects.forms import AccountForm
+from projects.forms import AccountForm, SignInForm
 from projects.models import User
 
 
 class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
+    form_class = SignInForm
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not User.objects.exists():

@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,7 +9,9 @@ from common.forms import refusals_shown_on
 from common.pages import page_of
 from projects.access import access_project
 from projects.actions.invitations import LIFETIME, invite, open_invitations
+from projects.actions.members import change_role, remove_member
 from projects.forms import InvitationForm
+from projects.models import Role
 
 
 def people(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -38,3 +41,17 @@ def withdraw_invitation(request: HttpRequest, project_id: int, invitation_id: in
     member = access_project(request.user, project_id, lead=True)
     open_invitations().filter(project=member.project, pk=invitation_id).delete()
     return redirect("people", project_id)
+
+
+@require_POST
+def change_member(request: HttpRequest, project_id: int, member_id: int) -> HttpResponse:
+    lead = access_project(request.user, project_id, lead=True)
+    person = get_object_or_404(lead.project.members, pk=member_id, removed_at=None)
+    if request.POST.get("role") in Role.values:
+        change_role(person, request.POST["role"])
+    elif "remove" in request.POST:
+        remove_member(person)
+        messages.success(
+            request, f"{person} is removed. To pass on unfinished documents, use a round's Manage tab."
+        )
+    return redirect("home") if person == lead else redirect("people", project_id)

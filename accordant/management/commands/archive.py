@@ -7,6 +7,8 @@ from accordant.management.base import DatabaseCommand
 from accordant.management.output import output_to
 from exchange.archive.writing import archive_of
 from projects.actions.projects import find_project
+from projects.audit import record
+from projects.models import Verb
 
 
 class Command(DatabaseCommand):
@@ -18,5 +20,6 @@ class Command(DatabaseCommand):
 
     def handle(self, **options: Any) -> None:
         project = find_project(options["project"])
+        record(project.pk, Verb.EXPORTED, "the archive")
         with output_to(options["output"]) as output, closing(archive_of(project)) as pieces:
             output.writelines(pieces)

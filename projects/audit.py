@@ -1,0 +1,35 @@
+"""The log of who did what. An action records itself, whether a page, the API or a command called it."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from projects.models import Event, Verb
+
+# The request and not its user, whom the API authenticates later.
+_request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
+ONE_SITTING = timedelta(minutes=10)
+
+
+def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    def respond(request: HttpRequest) -> HttpResponse:
+        earlier = _request.set(request)
+        try:
+            return get_response(request)
+        finally:
+            _request.reset(earlier)
+
+    return respond
+
+
+def record(project_id: int | None, verb: Verb, subject: str) -> None:
+    """Decisions on one document in one sitting make one entry."""
+    request = _request.get()
+    entry = {"project_id": project_id, "verb": verb, "subject": subject}
+    entry["actor"] = request.user.get_username() if request else ""
+    recent = Event.objects.filter(created_at__gt=timezone.now() - ONE_SITTING, **entry)
+    if verb != Verb.ADJUDICATED or not recent.exists():
+        Event.objects.create(**entry)
