@@ -55,7 +55,7 @@ def _search(
     Within a rectangle, the loss is at most that of its most false negatives with one of its two extreme
     counts, and each gain, being concave, is greatest at the point nearest its peak.
     """
-    positives, peak_missing, peak_adding = len(missing) - 1, np.argmax(missing), np.argmax(adding)
+    positives, peak_missing, peak_adding = len(missing) - 1, int(missing.argmax()), int(adding.argmax())
     best, found = -np.inf, (0, 0, 0.0)
     boxes = [(0, positives, 0, len(adding) - 1)]
     while boxes:
