@@ -98,7 +98,7 @@ def test_people_flags_and_deleting(cast, api, client):
     bob = Script(cast.bob)
     api("delete", f"{project}members/{cast.bob.pk}/", status=204)
     bob("get", round_, status=404)
-    assert api("delete", round_, status=409)["error"]["details"] == ["1 submission"]
+    assert api("delete", round_, status=409)["error"]["details"] == ["1 submission", "1 flag"]
     api("delete", f"{round_}?confirm=Round 1", status=204)
     assert not Round.objects.exists()
 
