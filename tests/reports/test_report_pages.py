@@ -108,7 +108,7 @@ def test_any_annotator_of_a_crowd_can_be_found(cast, client_of):
 
 
 @on_database
-def test_a_rerun_has_the_same_documents_and_annotators_under_the_newest_version(cast, client_of):
+def test_a_rerun_has_the_same_documents_and_annotators_under_the_newest_version(cast, client_of, submitted):
     newer = make_round(cast.project, [cast.lead], texts={"other": "Another text."}, name="Round 2").version
     lead, path = client_of(cast.lead), f"/rounds/{cast.round.pk}/rerun/"
     assert path in lead.get(cast.project.get_absolute_url()).text
