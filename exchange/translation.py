@@ -1,14 +1,20 @@
 """Between a file, which says names, and stored work, which says ids."""
 
 from annotation import work
-from exchange.formats.records import DEFAULT_QUESTION, Annotation, Span
-from guidelines.scheme import Question, Scheme
+from exchange.formats.records import DEFAULT_QUESTION, Annotation
+from guidelines.scheme import Attribute, Question, Scheme
 
 
 def question_named(scheme: Scheme, name: str) -> Question | None:
     if name == DEFAULT_QUESTION and len(scheme.questions) == 1:
         return scheme.questions[0]
     return next((question for question in scheme.questions if question.name == name), None)
+
+
+def allows(attribute: Attribute, value: object) -> bool:
+    if attribute.kind == "choice":
+        return value in attribute.choices
+    return isinstance(value, bool if attribute.kind == "boolean" else str)
 
 
 class Translator:
@@ -29,10 +35,3 @@ class Translator:
                 stored["attributes"] = span.attributes
             spans.append(stored)
         return {"spans": spans, "answers": {self.question_ids[q]: a for q, a in annotation.labels.items()}}
-
-    def to_annotation(self, annotator: str, stored: work.Work) -> Annotation:
-        spans = [
-            Span(s["start"], s["end"], self.category_names[s["category"]], s.get("attributes", {}))
-            for s in sorted(stored["spans"], key=lambda s: (s["start"], s["end"]))
-        ]
-        return Annotation(annotator, spans, {self.question_names[q]: a for q, a in stored["answers"].items()})

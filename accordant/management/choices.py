@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from common.errors import Refusal
+from common.text import is_storable
 from exchange.formats import FORMATS, Choices, Reading, Source
 from exchange.formats.reading import EMPTY_MEANINGS, OFFSET_UNITS, ROLES
 
@@ -36,18 +38,17 @@ def choices_from(options: Mapping[str, Any]) -> Choices:
 
 def sources_at(paths: Sequence[Path]) -> list[Source]:
     """Several paths keep the folders that tell them apart, which may be all that names an annotator."""
-    if len(paths) == 1:
-        return Source.all_at(paths[0])
     places = [Path(os.path.normpath(path.absolute())) for path in paths]
     root = Path(os.path.commonpath([place.parent for place in places]))
-    return [
-        replace(
-            source,
-            name=((place if place.is_dir() else place.parent) / source.name).relative_to(root).as_posix(),
-        )
-        for place in places
-        for source in Source.all_at(place)
-    ]
+    sources = []
+    for path, place in zip(paths, places, strict=True):
+        if not (found := Source.all_at(path)):
+            raise Refusal(f"The folder {path} has no file in it.")
+        folder = (place if path.is_dir() else place.parent).relative_to(root) if paths[1:] else Path()
+        sources += [replace(source, name=(folder / source.name).as_posix()) for source in found]
+    if bad := next((source.name for source in sources if not is_storable(source.name)), None):
+        raise Refusal(f"The name of the file {bad!a} is not text. Rename it.")
+    return sources
 
 
 def reading_lines(reading: Reading) -> Iterator[str]:

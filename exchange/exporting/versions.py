@@ -3,9 +3,10 @@
 from typing import Any
 
 from common.text import quoted_list
+from exchange.translation import allows
 from guidelines.lineage import category_map
 from guidelines.models import GuidelineVersion
-from guidelines.scheme import Attribute, Category, Question
+from guidelines.scheme import Category, Question
 
 
 class Carrier:
@@ -48,12 +49,6 @@ class Carrier:
         """Those that `category` allows. The others are added to `lost`."""
         if self._is_same:
             return values
-        kept = {a.name: values[a.name] for a in category.attributes if _allows(a, values.get(a.name))}
+        kept = {a.name: values[a.name] for a in category.attributes if allows(a, values.get(a.name))}
         lost += [f"values of “{name}” that are not in {self._target}" for name in values if name not in kept]
         return kept
-
-
-def _allows(attribute: Attribute, value: Any) -> bool:
-    if attribute.kind == "choice":
-        return value in attribute.choices
-    return isinstance(value, bool if attribute.kind == "boolean" else str)

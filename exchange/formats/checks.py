@@ -31,6 +31,7 @@ def checked(records: Iterable[Record], reading: Reading) -> Iterator[Record]:
     """The sound records, each with an id. An id may come again, with the same text and other annotators."""
     problems, spellings = reading.problems, Spellings(reading)
     hashes: dict[str, int] = {}
+    metas: dict[str, int] = {}
     unnamed: Counter[str] = Counter()
     submissions: set[int] = set()
     for record in records:
@@ -45,6 +46,8 @@ def checked(records: Iterable[Record], reading: Reading) -> Iterator[Record]:
         if hashes.setdefault(record.id, hash(record.text)) != hash(record.text):
             problems.add(record.place, f"the id “{record.id}” was used before for another text. Rename one.")
             continue
+        if metas.setdefault(record.id, hashed := hash(repr(record.meta))) != hashed and record.meta:
+            reading.lose("metadata that differs from that given first for its document", record.place)
         for annotation in record.annotations:
             spellings.respell(annotation)
             key = hash((record.id, annotation.annotator, annotation.round))

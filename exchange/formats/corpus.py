@@ -14,6 +14,7 @@ from exchange.formats.json_values import (
     is_blank,
 )
 from exchange.formats.kinds import are_all, kinds_of, of_kind
+from exchange.formats.offsets import CODE_POINTS, UTF_16, Offsets, Quoted
 from exchange.formats.reading import Reading
 from exchange.formats.records import DEFAULT_ANNOTATOR, DEFAULT_QUESTION, Annotation, Record, Span
 from exchange.formats.roles import given_role
@@ -31,7 +32,10 @@ _OWN_KEYS = {
     "round",
     "guideline_version",
 }
+_ANNOTATION_KEYS = _OWN_KEYS - {"id", "text", "meta", "annotations"}
 _ALL_KEYS = _OWN_KEYS | {"start", "end", "category", "attributes"}
+_WORK_KEYS = ("label", "labels", "spans")
+_OTHER_VALUES = "values of keys that the corpus file does not have"
 
 
 def recognises(sources: Sequence[Source]) -> bool:
@@ -56,30 +60,57 @@ def is_annotated(entry: dict[str, Any]) -> bool:
 
 
 def read(sources: Sequence[Source], reading: Reading) -> Iterator[Record]:
+    offsets = Offsets(reading, [CODE_POINTS, UTF_16])
     for source in of_kind(sources, "json", reading):
         with reading.problems.collecting():
             for place, entry in entries_in(source, reading.problems):
                 try:
-                    record = _record(_lower_keys(as_object(entry, "each document")), place, reading)
+                    record = _record(_lower_keys(as_object(entry, "each document")), place, offsets, reading)
                 except Malformed as error:
                     reading.problems.add(place, str(error))
                 else:
                     yield record
 
 
-def _record(entry: dict[str, Any], place: str, reading: Reading) -> Record:
+def _record(entry: dict[str, Any], place: str, offsets: Offsets, reading: Reading) -> Record:
     if not isinstance(entry.get("text"), str):
         raise Malformed(f"there is no “text” in quotes; the keys here are {', '.join(entry) or 'none'}.")
-    annotations = [_annotation(item) for item in as_list(entry.get("annotations"), "“annotations”")]
-    if not annotations and any(not is_blank(entry.get(key)) for key in ("label", "labels", "spans")):
-        if "annotator" not in entry:
-            reading.used["annotator"] = entry["annotator"] = reading.choices.annotator or DEFAULT_ANNOTATOR
-        annotations = [_annotation(entry)]
+    items = _annotation_entries(entry, place, reading)
+    annotations = [_annotation(item) for item in items]
+    for item, annotation in zip(items, annotations, strict=True):
+        _locate(annotation.spans, item, entry["text"], place, offsets)
     meta = as_object(entry.get("meta") or {}, "“meta”")
     if not entry.keys() <= _OWN_KEYS:
         meta = _other_keys(entry, place, reading) | meta
     id_ = None if is_blank(entry.get("id")) else as_name(entry["id"], "“id”")
     return Record(id_, entry["text"], meta, annotations, place)
+
+
+def _annotation_entries(entry: dict[str, Any], place: str, reading: Reading) -> list[dict[str, Any]]:
+    """Those under “annotations”, or else the line itself."""
+    listed = as_list(entry.get("annotations"), "“annotations”")
+    items = [_lower_keys(as_object(item, "each annotation")) for item in listed]
+    for item in items:
+        for key in sorted(item.keys() - _ANNOTATION_KEYS):
+            if not is_blank(item[key]):
+                reading.lose(_OTHER_VALUES, f"{place} (“{key[:40]}”)")
+    if all(is_blank(entry.get(key)) for key in _WORK_KEYS):
+        return items
+    if items:
+        reading.lose("labels and spans beside “annotations”, which are nobody's", place)
+    elif "annotator" not in entry:
+        reading.used["annotator"] = entry["annotator"] = reading.choices.annotator or DEFAULT_ANNOTATOR
+    return items or [entry]
+
+
+def _locate(spans: list[Span], item: dict[str, Any], text: str, place: str, offsets: Offsets) -> None:
+    """Offsets are code points, unless the user or the words that spans quote say otherwise."""
+    given = as_list(item.get("spans"), "“spans”")
+    quotes = [quote if isinstance(quote := span.get("text"), str) and quote else None for span in given]
+    if any(quotes) or offsets.units[0] != CODE_POINTS:
+        marks = [Quoted(span.start, span.end, quote) for span, quote in zip(spans, quotes, strict=True)]
+        for span, found in zip(spans, offsets.locate(text, marks, place), strict=True):
+            span.start, span.end = found
 
 
 def _other_keys(entry: dict[str, Any], place: str, reading: Reading) -> dict[str, Any]:
@@ -91,12 +122,11 @@ def _other_keys(entry: dict[str, Any], place: str, reading: Reading) -> dict[str
             if role == "meta" or (role is None and "meta" not in entry):
                 kept[key] = value
             elif role != "ignore":
-                reading.lose("values of keys that the corpus file does not have", f"{place} (“{key[:40]}”)")
+                reading.lose(_OTHER_VALUES, f"{place} (“{key[:40]}”)")
     return kept
 
 
-def _annotation(item: Any) -> Annotation:
-    entry = _lower_keys(as_object(item, "each annotation"))
+def _annotation(entry: dict[str, Any]) -> Annotation:
     labels = as_object(entry.get("labels") or {DEFAULT_QUESTION: entry.get("label")}, "“labels”")
     version = entry.get("guideline_version")
     return Annotation(
@@ -140,11 +170,6 @@ def line(entry: Mapping[str, Any]) -> str:
     for separator in "\x85\u2028\u2029":
         text = text.replace(separator, f"\\u{ord(separator):04x}")
     return text + "\n"
-
-
-def span_entry(span: Span) -> dict[str, Any]:
-    entry: dict[str, Any] = {"start": span.start, "end": span.end, "category": span.category}
-    return entry | {"attributes": span.attributes} if span.attributes else entry
 
 
 def label_entries(labels: Mapping[str, str | None], questions: list[str]) -> dict[str, Any]:

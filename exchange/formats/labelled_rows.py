@@ -11,7 +11,14 @@ from exchange.formats.checks import name_after
 from exchange.formats.headings import MISSING
 from exchange.formats.json_values import Malformed, as_name, is_blank
 from exchange.formats.reading import Reading
-from exchange.formats.records import DEFAULT_ANNOTATOR, DEFAULT_QUESTION, Annotation, BadInput, Record
+from exchange.formats.records import (
+    DEFAULT_ANNOTATOR,
+    DEFAULT_QUESTION,
+    PLACEHOLDER_TEXT,
+    Annotation,
+    BadInput,
+    Record,
+)
 from exchange.formats.roles import Layout, given_role
 
 _WHOLE = re.compile(r"-?\d+(?=\.0+$|,00?$)")
@@ -38,14 +45,13 @@ class RowReader:
         self.owner = owner
         self.annotator = owner or reading.choices.annotator or DEFAULT_ANNOTATOR
         self.unnamed: Counter[str] = Counter()
-        self.metas: dict[str, int] = {}
         reading.used["columns"] = reading.used.get("columns", {}) | layout.roles
         if labels and not self.who and not owner:
             reading.used["annotator"] = self.annotator
         for guess in layout.guesses:
             reading.warn(guess)
         if not self.text and texts is None:
-            reading.warn("There is no column of texts, so each document's name stands in for its text.")
+            reading.warn("There is no column of texts, so a new document's name stands in for its text.")
 
     def records(self, rows: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Record]:
         last = None
@@ -66,7 +72,7 @@ class RowReader:
         above = last if last and id_ and last.id == id_ else None
         if not self.text:
             text = self._text_of(id_)
-            meta |= {"placeholder_text": True} if self.texts is None else {}
+            meta |= {PLACEHOLDER_TEXT: True} if self.texts is None else {}
         elif not is_blank(cell := row.get(self.text)):
             text = cell if isinstance(cell, str) else as_name(cell, f"“{self.text}”")
         elif above:
@@ -75,8 +81,6 @@ class RowReader:
             raise Malformed(f"there is no “{self.text}”. Fill it in, or remove this row.")
         if id_ is None and (self.who or self.owner):
             id_ = self._joining_name(text)
-        if id_ and self.metas.setdefault(id_, hashed := hash(repr(meta))) != hashed and meta:
-            self.reading.lose("metadata that differs from that in a document's first row", place)
         return Record(id_, text, meta, self._annotations(row), place)
 
     def _id(self, row: dict[str, Any]) -> str | None:

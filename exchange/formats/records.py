@@ -9,6 +9,8 @@ from typing import Any
 DEFAULT_QUESTION = "label"
 # Who made annotations that name nobody.
 DEFAULT_ANNOTATOR = "imported"
+# The key in the metadata of a document whose name stands in for its text.
+PLACEHOLDER_TEXT = "placeholder_text"
 MOST_PROBLEMS = 100
 
 

@@ -27,7 +27,9 @@ class Spellings:
 
     def _label(self, question: str | None, label: str) -> str:
         written, folded = _forms(label)
-        return self.labels.setdefault((question, folded), written)
+        if (first := self.labels.setdefault((question, folded), written)) != written:
+            self.reading.warn(f"“{written}” is taken to be “{first}”. If they are two, rename one.")
+        return first
 
 
 @lru_cache(maxsize=10_000)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from common.filters import counted
 from common.text import digest
-from exchange.formats.records import Annotation, Problems, Record
+from exchange.formats.records import PLACEHOLDER_TEXT, Annotation, Problems, Record
 from exchange.importing.plan import Options, Target
 from exchange.importing.spool import Spool
 from exchange.importing.stored import HASH_LENGTH, Stored, StoredWork
@@ -62,7 +62,7 @@ class Comparison:
         name, text_hash = str(record.id), digest(record.text)
         short = text_hash[:HASH_LENGTH]
         earlier = self._stored[name][1] if name in self._stored else self._seen.get(name, short)
-        if earlier != short:
+        if earlier != short and not (name in self._stored and _is_only_named(record)):
             cause = f"there is already another text called “{name}”, and texts never change."
             self.problems.add(record.place, f"{cause} Give this one a new name.")
             return False
@@ -112,3 +112,8 @@ class Comparison:
     def _refuse(self, record: Record, given: Annotation, state: str) -> None:
         cause = f"“{given.annotator}” {state} “{record.id}” in “{self.options.round_of(given)}”."
         self.problems.add(record.place, f"{cause} Import into another round to keep both.")
+
+
+def _is_only_named(record: Record) -> bool:
+    """As in a table of labels, which leaves the text to the project."""
+    return bool(record.meta.get(PLACEHOLDER_TEXT)) and not any(each.spans for each in record.annotations)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from common.text import quoted_list
 from exchange.formats.records import DEFAULT_QUESTION
 from exchange.formats.vocabulary import Vocabulary, in_order
-from exchange.translation import question_named
+from exchange.translation import allows, question_named
 from guidelines.actions import parse_scheme
 from guidelines.scheme import COLORS, Attribute, Category, Question, Scheme
 
@@ -28,7 +28,7 @@ def unknown_names(scheme: Scheme, vocabulary: Vocabulary) -> Iterator[tuple[str,
             yield next(iter(values.values())), f"the category “{category}” has no attribute “{name}”."
             continue
         for value, place in values.items():
-            if not _allows(attribute, value):
+            if not allows(attribute, value):
                 yield place, f"the attribute “{name}” of “{category}” cannot be “{value}”."
     for name, labels in vocabulary.labels.items():
         question = question_named(scheme, name)
@@ -39,12 +39,6 @@ def unknown_names(scheme: Scheme, vocabulary: Vocabulary) -> Iterator[tuple[str,
         for label, place in labels.items():
             if label not in question.labels:
                 yield place, f"unknown label “{label}”; “{question.name}” has {quoted_list(question.labels)}."
-
-
-def _allows(attribute: Attribute, value: str | bool) -> bool:
-    if attribute.kind == "choice":
-        return value in attribute.choices
-    return isinstance(value, bool) == (attribute.kind == "boolean")
 
 
 def extended(scheme: Scheme, vocabulary: Vocabulary, draft: Scheme) -> Scheme:

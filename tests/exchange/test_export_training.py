@@ -74,6 +74,17 @@ def test_gold_follows_renames_and_merges_and_nothing_is_guessed(cast):
     assert left_out["nothing that its round asked has one meaning in version 2"] == 1
 
 
+def test_a_renamed_category_has_one_name_whichever_round_marked_it(cast):
+    submit(cast.round, cast.ann, "curie", [("Marie Curie", "person")])
+    renamed = {"categories": [{"id": "person", "name": "Human"}]}
+    second = make_round(cast.project, [cast.ann], texts={"ada": "Ada wrote."}, name="2", scheme=renamed)
+    submit(second, cast.ann, "ada", [("Ada", "person")])
+    for version, name in (None, "Human"), (1, "Person"):
+        lines = lines_in(exported(cast.project, labels="majority", version=version)[0])
+        named = {id_: [span["category"] for span in line["spans"]] for id_, line in lines.items()}
+        assert named == {"curie": [name], "ada": [name]}
+
+
 def entries(count, groups=None):
     generator = random.Random(1)
     return [

@@ -111,6 +111,32 @@ def test_numbers_make_an_ordered_question(db):
 
 
 def test_letter_case_makes_no_new_label(db):
-    load("New", jsonl(document(a=([(0, 3, "Person")], "good"), b=([(0, 3, "PERSON")], "Good"))))
+    summary = load("New", jsonl(document(a=([(0, 3, "Person")], "good"), b=([(0, 3, "PERSON")], "Good"))))
     first, second = Assignment.objects.values_list("submission", flat=True)
     assert first == second
+    assert [warning.split(".")[0] for warning in summary.warnings] == [
+        "“PERSON” is taken to be “Person”",
+        "“Good” is taken to be “good”",
+    ]
+
+
+def test_files_of_one_name_keep_the_folders_that_say_whose_they_are(db, tmp_path, monkeypatch):
+    paths = [tmp_path / name / "news.conll" for name in ("alice", "bruno")]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text("Ada B-P\nmet O\n")
+    monkeypatch.setattr(Command, "prepare", lambda self: None)
+    call_command("importdata", *paths, "--project", "New")
+    submitted = Assignment.objects.values_list("annotator__name", flat=True)
+    assert (Document.objects.count(), sorted(submitted)) == (1, ["alice", "bruno"])
+
+
+def test_a_table_of_labels_finds_texts_that_were_imported_before_it(db):
+    load("New", jsonl(document("d1", "A real text")))
+    load("New", b"item,annotator,label\nd1,ann,good\nd1,ben,bad\n", name="labels.csv")
+    assert list(Assignment.objects.values_list("document__text", flat=True)) == ["A real text"] * 2
+
+
+def test_metadata_that_comes_too_late_is_reported(db):
+    summary = load("New", jsonl(document(a=([], "x")), document(b=([], "x")) | {"meta": {"year": 1843}}))
+    assert [(loss["count"], loss["first"]) for loss in summary.losses] == [(1, "corpus.jsonl, line 2")]

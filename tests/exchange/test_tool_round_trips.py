@@ -1,6 +1,7 @@
 """brat, CoNLL and the corpus file: what is written is read again, or was reported as lost."""
 
 from collections import Counter
+from dataclasses import asdict
 from itertools import pairwise
 
 import pytest
@@ -77,8 +78,7 @@ def test_conll_round_trip(record):
 @given(documents())
 def test_corpus_file_round_trip(record):
     annotations = [
-        {"annotator": each.annotator, "spans": list(map(corpus.span_entry, each.spans))}
-        for each in record.annotations
+        {"annotator": each.annotator, "spans": list(map(asdict, each.spans))} for each in record.annotations
     ]
     [again], reading = taken(
         {"c.jsonl": corpus.line({"id": "d1", "text": record.text, "annotations": annotations})}

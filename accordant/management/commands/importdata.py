@@ -3,12 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from accordant.management.base import DatabaseCommand
-from accordant.management.choices import add_choice_arguments, choices_from
+from accordant.management.choices import add_choice_arguments, choices_from, sources_at
 from accordant.management.output import progress_bar
 from annotation.queries import find_round
 from common.errors import Refusal
-from common.text import is_storable
-from exchange.formats import Source
 from exchange.importing.actions import import_records
 from exchange.importing.files import Files, title_of
 from exchange.importing.plan import DEFAULT_ROUND, Options
@@ -35,8 +33,7 @@ class Command(DatabaseCommand):
         add_choice_arguments(parser)
 
     def handle(self, *, files: list[Path], dry_run: bool, **given: Any) -> None:
-        sources = _sources(files)
-        records = Files(sources, choices_from(given), round_per_file=given["round_per_file"])
+        records = Files(sources_at(files), choices_from(given), round_per_file=given["round_per_file"])
         if given["predictions"]:
             if not given["round"]:
                 raise Refusal("Predictions are scored against one round's gold. Name it with --round.")
@@ -56,16 +53,3 @@ class Command(DatabaseCommand):
             self.stdout.write(
                 f"All {summary.merged_files:,} files share the round. --round-per-file parts them."
             )
-
-
-def _sources(paths: list[Path]) -> list[Source]:
-    """Several folders keep their names, which tell annotators apart."""
-    sources = []
-    for path in paths:
-        if not (found := Source.all_at(path)):
-            raise Refusal(f"The folder {path} has no file in it.")
-        prefix = f"{path.resolve().name}/" if path.is_dir() and len(paths) > 1 else ""
-        sources += [Source(prefix + source.name, source.open) for source in found]
-    if bad := next((source.name for source in sources if not is_storable(source.name)), None):
-        raise Refusal(f"The name of the file {bad!a} is not text. Rename it.")
-    return sources
