@@ -39,9 +39,9 @@ def _is_conll(source: Source) -> bool:
     if source.suffix in SUFFIXES:
         return True
     lines = [line.strip() for line in head(source, 20_000).splitlines()[:-1]]
-    if any(line.startswith(DOCUMENT_START) for line in lines[:5]):
-        return True
     rows = [line.split() for line in lines if line and not line.startswith("#")]
+    if rows and rows[0][0].startswith(DOCUMENT_START):
+        return True
     return (
         any(re.match("[BISU]-.", row[-1]) for row in rows)
         and all(1 < len(row) == len(rows[0]) and _TAG.fullmatch(row[-1]) for row in rows[:20])

@@ -52,6 +52,7 @@ class _Finder(Columns):
         if not self.one("annotator-label"):
             self.take("annotator", self.named(headings.ANNOTATOR))
         if self.one("annotator"):
+            self.take("id", filter(self.recurs_with_its_text, self.named(headings.ID[:1])))
             # Here a plain “id” may number the annotations instead of the documents.
             self.take("id", self.named(headings.ID[1:]))
             items = (c for c in self.named(("item", "unit")) if not self.is_prose(c, 20))
@@ -203,6 +204,13 @@ class _Finder(Columns):
     def identifies(self, column: str) -> bool:
         unique = self.is_unique(*filter(None, (column, self.one("annotator"))))
         return bool(self.values[column]) and unique and not self.numbers_annotations(column)
+
+    def recurs_with_its_text(self, column: str) -> bool:
+        if not (text := self.one("text")) or self.is_unique(column):
+            return False
+        return len(set(zip(self.cells[column], self.cells[text], strict=True))) == len(
+            set(self.cells[column])
+        )
 
     def numbers_annotations(self, column: str) -> bool:
         who, text = self.one("annotator"), self.one("text")

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, pairwise
 
+from common.spreadsheets import original_text
 from exchange.formats import delimited, workbooks
 from exchange.formats.headings import SUMMARIES, TOTALS, plain
 from exchange.formats.kinds import WORKBOOKS, are_all, of_kind
@@ -14,6 +16,8 @@ from exchange.formats.records import BadInput, Record
 from exchange.formats.roles import Layout, given_role, layout_of
 from exchange.formats.sheets import Row, Sheet, extent, header_in, headings_of, is_data, sample_of
 from exchange.formats.sources import Source
+
+OUR_FIRST_COLUMNS = ["id", "text", "annotator"]
 
 
 @dataclass
@@ -58,8 +62,9 @@ def _tables_in(source: Source, reading: Reading, stack: ExitStack) -> list[_Tabl
     tables, faults = [], {}
     for sheet in sheets:
         try:
-            if sample := sample_of(sheet.rows()):
-                tables.append(_table(sheet, sample, reading))
+            restored = replace(sheet, rows=partial(_without_our_apostrophes, sheet, reading))
+            if sample := sample_of(restored.rows()):
+                tables.append(_table(restored, sample, reading))
         except BadInput as bad:
             faults[sheet.place] = bad.problems
     if not tables and faults:
@@ -75,6 +80,21 @@ def _tables_in(source: Source, reading: Reading, stack: ExitStack) -> list[_Tabl
         reading.lose("sheets that could not be read as documents", place)
         reading.warn(f"Left out: {cause}")
     return kept
+
+
+def _without_our_apostrophes(sheet: Sheet, reading: Reading) -> Iterator[Row]:
+    """Only in a table that is headed like our export. In any other, an apostrophe is its author's."""
+    is_ours = None
+    for number, cells in sheet.rows():
+        if is_ours is None:
+            is_ours = cells[: len(OUR_FIRST_COLUMNS)] == OUR_FIRST_COLUMNS
+        original = list(map(original_text, cells)) if is_ours else cells
+        if original != cells:
+            reading.warn(
+                f"{sheet.place} is headed like Accordant's export, so an apostrophe before =, +, - or @ was "
+                "taken off the start of its cells. To keep them, put the columns in another order."
+            )
+        yield number, original
 
 
 def _belongs_with(table: _Table, best: _Table) -> bool:
