@@ -14,6 +14,7 @@ from common.errors import Refusal
 from exchange.archive.checks import Row
 from exchange.archive.format import TABLES
 from exchange.archive.table import Table
+from exchange.importing.inserting import insert_values
 
 
 class NewIds:
@@ -80,15 +81,7 @@ def insert(table: Table, rows: list[tuple[Any, ...]], ids: Sequence[int]) -> Non
     if ids:
         columns.append("id")
         rows = [(*row, pk) for row, pk in zip(rows, ids, strict=True)]
-    quoted = connection.ops.quote_name
-    target = f"{quoted(table.model._meta.db_table)} ({', '.join(map(quoted, columns))})"
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+    insert_values(table.model, columns, rows)
 
 
 def _fields(table: Table) -> list["models.Field[Any, Any]"]:

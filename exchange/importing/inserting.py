@@ -13,17 +13,21 @@ def insert_rows(like: models.Model, names: Sequence[str], rows: Iterable[tuple[A
     fields = {field.name: field for field in like._meta.fields if not field.primary_key}
     varying = [fields.pop(name) for name in names]
     constant = tuple(f.get_db_prep_save(getattr(like, f.attname), connection) for f in fields.values())
+    columns = [str(field.column) for field in [*varying, *fields.values()]]
+    insert_values(type(like), columns, (row + constant for row in rows))
+
+
+def insert_values(model: type[models.Model], columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
+    """Each row has a value for each of `columns`, ready for the database."""
     quoted = connection.ops.quote_name
-    columns = [quoted(str(field.column)) for field in [*varying, *fields.values()]]
-    table = f"{quoted(like._meta.db_table)} ({', '.join(columns)})"
+    table = f"{quoted(model._meta.db_table)} ({', '.join(map(quoted, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {table} FROM STDIN") as copy:
                 for row in rows:
-                    copy.write_row(row + constant)
+                    copy.write_row(row)
         else:
-            places = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {table} VALUES ({places})", [row + constant for row in rows])
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
 
 
 def refresh_statistics(*changed: type[models.Model]) -> None:
