@@ -1,5 +1,6 @@
 """The pages that draw on every app."""
 
+import sys
 from typing import cast
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -12,6 +13,7 @@ from agreement.queries import rounds_being_computed
 from annotation.models import Assignment
 from annotation.queries import progress
 from common.api import error_body
+from common.middleware import outage_response
 from guidelines.queries import latest_version
 from projects.access import access_project
 from projects.models import User
@@ -47,6 +49,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    # An error in middleware, such as in reading the session, comes straight here.
+    if response := outage_response(request, sys.exception()):
+        return response
     if request.path.startswith("/api/"):
         return JsonResponse(error_body("server_error", "The server could not do that.", []), status=500)
     return defaults.server_error(request)

@@ -21,3 +21,15 @@ class Conflict(Refusal):
 
     code = "conflict"
     status = 409
+
+
+class Outage(Refusal):
+    """Nothing is wrong with the request, and it may be sent again later. See `outages.outage_behind`."""
+
+    code = "unavailable"
+    status = 503
+
+
+class DiskFull(Outage):
+    code = "disk_full"
+    status = 507

@@ -1,9 +1,14 @@
+import logging
 from collections.abc import Callable
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from common.api import error_body
 from common.errors import Refusal
+from common.outages import outage_behind
+
+logger = logging.getLogger(__name__)
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -12,7 +17,7 @@ CONTENT_SECURITY_POLICY = (
 
 
 class PageMiddleware:
-    """Sets the Content-Security-Policy, and shows a refusal that no form caught as a page."""
+    """Sets the Content-Security-Policy, and answers an outage or a refusal that no form caught."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -31,6 +36,18 @@ class PageMiddleware:
                 raise Http404
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if response := outage_response(request, error):
+            return response
         if isinstance(error, Refusal):
             return render(request, "refusal.html", {"refusal": error}, status=error.status)
         return None
+
+
+def outage_response(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    if not (outage := outage_behind(error)):
+        return None
+    logger.error("%s was not answered: %s", request.path, error)
+    if request.path.startswith("/api/"):
+        return JsonResponse(error_body(outage.code, outage.message, []), status=outage.status)
+    # Without the request, because showing who is signed in takes the database.
+    return render(None, "outage.html", {"outage": outage}, status=outage.status)

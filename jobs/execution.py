@@ -6,11 +6,12 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 from django.db.models import F
 from django.db.models.functions import Now
 
-from common.errors import Refusal
+from common.errors import DiskFull, Refusal
+from common.outages import outage_behind
 from jobs.models import Job, JobStatus
 from jobs.parts import settle
 from jobs.recovery import DATABASE_ERRORS, beat_interval, requeue_or_fail
@@ -38,17 +39,25 @@ def execute(run: Run) -> None:
         run.mark_done()
     except ClaimLost:
         pass
-    except Refusal as refusal:
-        _fail(run, str(refusal))
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("The database interrupted job %s: %s", run.job, error)
-        connection.close_if_unusable_or_obsolete()
-        requeue_or_fail(run.claimed(), f"The database could not be used: {error}")
-    except Exception:
-        logger.exception("Job %s failed", run.job)
-        _fail(run, UNEXPECTED)
+    except Exception as error:
+        _end_after(run, error)
     if run.job.parent_id:
         settle(run.job.parent_id)
+
+
+def _end_after(run: Run, error: Exception) -> None:
+    if outage := outage_behind(error):
+        logger.warning("Job %s was interrupted: %s", run.job, error)
+        connection.close_if_unusable_or_obsolete()
+        if isinstance(outage, DiskFull):
+            _fail(run, outage.message)  # Another attempt would only take the annotators' last room again.
+        else:
+            requeue_or_fail(run.claimed(), outage.message)
+    elif isinstance(error, Refusal):
+        _fail(run, str(error))
+    else:
+        logger.error("Job %s failed", run.job, exc_info=error)
+        _fail(run, UNEXPECTED)
 
 
 def _fail(run: Run, reason: str) -> None:

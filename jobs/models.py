@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -37,6 +38,13 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.status not in UNFINISHED
+
+    @property
+    def is_being_run(self) -> bool:
+        """False also for a running job whose process has died, which only a live worker would requeue."""
+        if self.status != JobStatus.RUNNING or not self.heartbeat_at:
+            return False
+        return (timezone.now() - self.heartbeat_at).total_seconds() < settings.WORKER_TIMEOUT
 
 
 class Worker(models.Model):

@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 import warnings
+from contextlib import suppress
 
 from django.conf import settings
 from django.db.models import F
@@ -40,11 +41,12 @@ def work() -> None:
 
 def sign_off() -> None:
     """Hand back the running job, at no cost to its attempts, before this process ends."""
-    for run in list(active_runs):
-        run.claimed().update(
-            status=JobStatus.QUEUED, claim=None, attempts=F("attempts") - 1, progress=0, message=""
-        )
-    Worker.objects.filter(name=worker_name()).delete()
+    with suppress(*DATABASE_ERRORS):  # Then the sweeper recovers the job.
+        for run in list(active_runs):
+            run.claimed().update(
+                status=JobStatus.QUEUED, claim=None, attempts=F("attempts") - 1, progress=0, message=""
+            )
+        Worker.objects.filter(name=worker_name()).delete()
 
 
 def _beat_and_sweep() -> None:

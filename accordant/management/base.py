@@ -10,6 +10,7 @@ from django.db import InterfaceError, OperationalError
 
 from accordant.database import prepare_database
 from common.errors import Refusal
+from common.outages import outage_behind
 
 DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}
 
@@ -32,16 +33,17 @@ class Command(BaseCommand):
             self.prepare()
             return super().execute(*args, **options)
         except Refusal as refusal:
-            raise CommandError(str(refusal)) from refusal
+            raise CommandError(str(outage_behind(refusal) or refusal)) from refusal
         except BrokenPipeError:
             # The reader, such as `head`, has had enough. Python's last flush must not complain either.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(1)
         except OSError as error:
-            cause = error.strerror or str(error)
+            cause = str(outage_behind(error) or error.strerror or error)
             raise CommandError(f"{error.filename}: {cause}" if error.filename else cause) from error
         except (OperationalError, InterfaceError) as error:
-            raise CommandError(f"The database cannot be used: {error}") from error
+            reason = outage_behind(error) or "The database cannot be used."
+            raise CommandError(f"{reason}\n  {error}") from error
 
 
 class DatabaseCommand(Command):

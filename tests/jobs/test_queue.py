@@ -1,3 +1,4 @@
+import errno
 import threading
 import time
 
@@ -6,6 +7,7 @@ from django.db import OperationalError, connection, transaction
 from django.db.models.functions import Now
 
 from common.errors import Refusal
+from common.outages import DISK_FULL, DOWN
 from jobs import queue
 from jobs.delivery import run_job
 from jobs.execution import UNEXPECTED, claim, execute
@@ -149,7 +151,8 @@ def test_a_cancelled_job_does_not_start_and_a_finished_one_stays_finished():
     [
         (Refusal("Not imported.", ["Line 2: a\0b"]), "Not imported.\n  Line 2: a\\0b", 1),
         (KeyError("private detail"), UNEXPECTED, 1),
-        (OperationalError("disk is full"), "The database could not be used: disk is full", MAX_ATTEMPTS),
+        (OperationalError("the connection is closed"), DOWN, MAX_ATTEMPTS),
+        (OSError(errno.ENOSPC, "No space left on device"), DISK_FULL, 1),
     ],
 )
 def test_a_failure_gives_its_reason_and_writes_nothing(error, reason, attempts, caplog):
