@@ -4,6 +4,7 @@ from typing import Any, cast
 from django import forms
 from django.db.models import Count, QuerySet
 
+from annotation.actions.staffing import NOTHING_TO_HAND_OVER
 from annotation.models import UNFINISHED, Flag, FlagKind, Round
 from annotation.queries import assignable_members, sample_ids, unassigned_documents
 from common.forms import offer
@@ -99,7 +100,9 @@ class NewcomerForm(forms.Form):
 
 
 class HandOverForm(forms.Form):
-    giver: forms.Field = forms.ModelChoiceField(None, label="From")
+    giver: forms.Field = forms.ModelChoiceField(
+        None, label="From", error_messages={"invalid_choice": NOTHING_TO_HAND_OVER}
+    )
     taker: forms.Field = forms.ModelChoiceField(None, label="To", required=False, empty_label="Nobody")
 
     def __init__(self, round_: Round, *args: Any) -> None:

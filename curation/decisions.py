@@ -63,8 +63,7 @@ def decide(
         label=label,
         author=author,
     )
-    _store(decision, replaces, seen=[i.decision.pk for i in gold.items if i.decision])
-    return decision
+    return _store(decision, replaces, seen=[i.decision.pk for i in gold.items if i.decision])
 
 
 @transaction.atomic
@@ -104,11 +103,13 @@ def _outcome(item: Item, span: dict[str, Any] | None, label: str) -> Outcome:
 
 
 @transaction.atomic
-def _store(decision: Decision, replaces: int | None, seen: list[int]) -> None:
+def _store(decision: Decision, replaces: int | None, seen: list[int]) -> Decision:
     """The case was looked up outside the transaction, so what has arrived since is checked here."""
     Document.objects.select_for_update(no_key=True).values("pk").get(pk=decision.document_id)
     stored = Decision.objects.filter(round=decision.round_id, document=decision.document_id)
     for other in stored.exclude(pk__in=seen):
+        if decision.outcome == Outcome.ADDED and other.span == decision.span:
+            return other
         if not other.is_about(decision.question, decision.votes):
             continue
         # A rejection can be left without a case when its votes go to another decision's.
@@ -118,6 +119,7 @@ def _store(decision: Decision, replaces: int | None, seen: list[int]) -> None:
         raise Conflict(DECIDED_MEANWHILE)
     decision.save()
     _record(decision)
+    return decision
 
 
 def _record(decision: Decision) -> None:

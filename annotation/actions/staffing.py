@@ -43,7 +43,9 @@ def hand_over(round_: Round, giver: Member, taker: Member | None) -> int:
         )
     document_ids = list(unfinished.select_for_update(of=["self"]).values_list("document", flat=True))
     if not document_ids:
-        raise Refusal(f"{taker} already has all that {giver} has yet to finish. Choose someone else, or nobody.")
+        raise Refusal(
+            f"{taker} already has all that {giver} has yet to finish. Choose someone else, or nobody."
+        )
     unfinished.filter(revision=0).delete()
     unfinished.update(status=Status.WITHDRAWN, revision=F("revision") + 1)
     if taker:

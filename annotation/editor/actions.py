@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -26,6 +27,8 @@ from annotation.work import Work
 from common.errors import Conflict, Refusal
 from projects.models import Member
 
+WITHDRAWN = "A lead has withdrawn this document from you."
+
 
 @transaction.atomic
 def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignment:
@@ -34,9 +37,13 @@ def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignm
     if any(isinstance(operation, Submit | Skip | Reopen) for operation in batch.operations):
         # Opening the discussion updates this row, so it comes wholly before or wholly after us.
         rounds = rounds.select_for_update(no_key=True)
-    round_ = rounds.get(pk=assignment.round_id)
-    round_.version = assignment.round.version
-    assignment = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
+    version = assignment.round.version
+    try:
+        round_ = rounds.get(pk=assignment.round_id)
+        assignment = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
+    except ObjectDoesNotExist:  # Handed over or deleted while we waited for the lock.
+        raise Conflict(WITHDRAWN) from None
+    round_.version = version
     assignment.round = round_
 
     operations = _new_operations(assignment, batch)
@@ -77,7 +84,7 @@ def _new_operations(assignment: Assignment, batch: Batch) -> list[Operation]:
             seen_revision += 1
     if sent and seen_revision != assignment.revision:
         if assignment.status == Status.WITHDRAWN:
-            raise Conflict("A lead has withdrawn this document from you.")
+            raise Conflict(WITHDRAWN)
         raise Conflict("This document was changed in another tab or on another computer.")
     return list(sent.values())
 
