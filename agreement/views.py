@@ -27,6 +27,10 @@ PEOPLE_TABLES = {"pairs": tables.pairs_table, "annotators": tables.annotators_ta
 def report_page(request: HttpRequest, round_id: int) -> HttpResponse:
     round_, member = access_round(request.user, round_id, lead=True)
     form = ParametersForm(request.POST if "alpha" in request.POST else None, initial=usual_parameters(round_))
+    pending = pending_report(round_)
+    if pending and "again" in request.POST:
+        request_report(round_, pending.parameters)
+        return redirect("report", round_id)
     if request.method == "POST" and (not form.is_bound or form.is_valid()):
         with refusals_shown_on(form):
             parameters = form.parameters() if form.is_bound else None
@@ -36,7 +40,7 @@ def report_page(request: HttpRequest, round_id: int) -> HttpResponse:
             return redirect("report", round_id)
     context: dict[str, Any] = {"member": member, "round": round_, "form": form}
     context["latest_version"] = latest_version(member.project)
-    if pending := pending_report(round_):
+    if pending:
         context |= {"job": pending.job, "workers_alive": workers_alive()}
     if report := latest_report(round_):
         results = document_results(report, member)
