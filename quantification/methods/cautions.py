@@ -43,14 +43,14 @@ class Familiar:
         if new - self.mean[0] > 0.05 + chance[0]:
             found.append(
                 f"These texts look unlike the training texts: {new:.0%} of their words are new, where "
-                f"{self.mean[0]:.0%} would be usual. The true shares may lie outside the intervals; label some of "
-                "these texts and train again."
+                f"{self.mean[0]:.0%} would be usual. The true shares may lie outside the intervals; label "
+                "some of these texts and train again."
             )
         if abs(longer := length - self.mean[1]) > np.log(2) + chance[1]:
             found.append(
-                f"These texts are much {'longer' if longer > 0 else 'shorter'} than the training texts, typically "
-                f"{np.expm1(length):.0f} words against {np.expm1(self.mean[1]):.0f}. The true shares may lie outside "
-                "the intervals."
+                f"These texts are much {'longer' if longer > 0 else 'shorter'} than the training texts, "
+                f"typically {np.expm1(length):.0f} words against {np.expm1(self.mean[1]):.0f}. The true "
+                "shares may lie outside the intervals."
             )
         return found
 
@@ -72,8 +72,8 @@ def weakness(held_out: np.ndarray, y: np.ndarray) -> list[str]:
     if right - guess > max(WEAK * (1 - guess), 2.5 * chance):
         return []
     return [
-        f"The classifier is too weak to correct: it gets {right:.0%} of each label's held-out texts right on average, "
-        f"where guessing gets {guess:.0%}. Go by the intervals, not the estimates, and label more texts."
+        f"The classifier is too weak to correct: on average it gets {right:.0%} of a label's held-out texts "
+        f"right, where guessing gets {guess:.0%}. Go by the intervals, and label more texts."
     ]
 
 

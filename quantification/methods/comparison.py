@@ -84,10 +84,10 @@ def score(method: Method, outputs: np.ndarray, y: np.ndarray, trials: list[Trial
 
 
 def choose(shifted: dict[str, np.ndarray], grouped: dict[str, np.ndarray]) -> str:
-    """From each method's error on each sample: the best of those that beat EMQ by two standard errors, or EMQ.
+    """Given errors for each sample: the best method that beats EMQ by two standard errors, or else EMQ.
 
-    Held-out groups decide if there are any, but only among methods that are not twice as bad as EMQ on shifted
-    samples: where all groups have much the same mix, a method that ignores the texts would win.
+    Held-out groups decide if there are any, but only among methods that also cope with shifted samples:
+    where all groups have much the same mix, a method that ignores the texts would win.
     """
 
     def gain(name: str) -> float:
@@ -97,7 +97,7 @@ def choose(shifted: dict[str, np.ndarray], grouped: dict[str, np.ndarray]) -> st
             noise = gains.std(ddof=1) / np.sqrt(len(gains)) if fit else np.inf
         else:
             gains = (shifted[DEFAULT] - shifted[name]).reshape(HALVINGS, -1).mean(axis=1)
-            # The halvings reuse the same texts, so more of them hardly lessen the noise (Nadeau and Bengio 2003).
+            # Halvings reuse the texts, so more of them hardly lessen the noise (Nadeau and Bengio 2003).
             noise = gains.std(ddof=1) * np.sqrt(1 + 1 / HALVINGS)
         return float(gains.mean()) if gains.mean() > 2 * noise else 0.0
 

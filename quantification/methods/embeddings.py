@@ -20,8 +20,8 @@ class Cache(Protocol):
 class Embedder:
     """Turns texts into unit vectors: the mean of a transformer's token vectors.
 
-    `model` is a folder or a name on the Hugging Face hub, holding `tokenizer.json` and either `onnx/model.onnx` or
-    `model.onnx`. The cache's keys are 64 hexadecimal digits, which depend on the model's files and on the text.
+    `model` is a folder or a name on the Hugging Face hub, holding `tokenizer.json` and `onnx/model.onnx` or
+    `model.onnx`. The cache's keys are 64 hexadecimal digits, a hash of the model's files and the text.
     """
 
     def __init__(self, model: str | Path, cache: Cache | None = None, *, threads: int = 1) -> None:
@@ -89,8 +89,8 @@ def _find(model: str, *names: str) -> Path:
         except (EntryNotFoundError, OSError, ValueError):
             continue
     raise ValueError(
-        f"The embedding model “{model}” has no {names[0]}, or cannot be reached. Give a folder, or the name of an "
-        "ONNX model on the Hugging Face hub, such as Xenova/all-MiniLM-L6-v2."
+        f"The embedding model “{model}” has no {names[0]}, or cannot be reached. Give a folder, or the "
+        "name of an ONNX model on the Hugging Face hub, such as Xenova/all-MiniLM-L6-v2."
     )
 
 

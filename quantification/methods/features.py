@@ -1,4 +1,4 @@
-"""Turns texts into rows of numbers: terms, pieces of words, sentiment scores and, if asked for, embeddings."""
+"""Turns texts into rows of numbers: terms, pieces of words, sentiment scores and any embeddings."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -15,8 +15,8 @@ from quantification.methods.terms import pieces_of, word_pairs, words_of
 
 MOST_TERMS = 60_000
 MOST_PIECES = 30_000
-# How much each kind of feature weighs beside the terms, whose rows are about 1 long.
-PIECES, SENTIMENT, EMBEDDING = 1.0, 0.5, 1.5
+# What these weigh beside the terms and the pieces, whose rows are each about 1 long.
+SENTIMENT, EMBEDDING = 0.5, 1.2
 
 
 class Rows(NamedTuple):
@@ -42,7 +42,7 @@ class Features:
         pieces = Counter(p for words in read for p in set().union(*map(pieces_by_word.__getitem__, words)))
         kept_terms, term_weights = _commonest(terms, MOST_TERMS, read)
         kept_pieces, piece_weights = _commonest(pieces, MOST_PIECES, read)
-        return cls(english, kept_terms, kept_pieces, term_weights, PIECES * piece_weights)
+        return cls(english, kept_terms, kept_pieces, term_weights, piece_weights)
 
     def rows(
         self,

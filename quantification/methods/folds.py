@@ -11,9 +11,10 @@ from quantification.methods.features import presence
 from quantification.methods.terms import word_pairs
 
 FOLDS = 5
-ALIKE = 0.4  # the cosine, over words and word pairs, from which two texts are versions of one
+ALIKE = 0.3  # the cosine, over words and word pairs, from which two texts are versions of one
 COMMON = 50  # a term in more texts says nothing of kinship, and would make the search quadratic
 BLOCK = 2000
+ATTEMPTS = 20  # to find a division that leaves no label all in one part
 
 
 def families(read: list[list[str]], y: np.ndarray) -> np.ndarray:
@@ -31,7 +32,7 @@ def families(read: list[list[str]], y: np.ndarray) -> np.ndarray:
     blocks = (matrix[start : start + BLOCK] @ matrix.T for start in range(0, len(originals), BLOCK))
     likeness = sparse.vstack([block.multiply(block > ALIKE) for block in blocks])
     # Texts written to a formula chain into one great family, which only a stricter likeness breaks up.
-    for least in ALIKE, 0.6, 0.8:
+    for least in ALIKE, 0.5, 0.8:
         found = connected_components(likeness > least, directed=False)[1][copies]
         if divisible(found, y):
             return found
@@ -62,12 +63,15 @@ def divisible(units: np.ndarray, y: np.ndarray) -> bool:
 def divide(units: np.ndarray, y: np.ndarray, parts: int, random: np.random.Generator) -> np.ndarray:
     """Each text's part. Units stay whole, and each goes where its labels are scarcest, large ones first."""
     shares = _counts(units, y) / np.bincount(y)
-    size = shares.sum(axis=1) * random.uniform(0.25, 1, len(shares))
-    filled, part_of = np.zeros((parts, shares.shape[1])), np.zeros(len(shares), int)
-    for unit in np.argsort(-size):
-        part_of[unit] = part = (filled @ (shares[unit] + 1e-9)).argmin()
-        filled[part] += shares[unit]
-    return part_of[units]
+    for _ in range(ATTEMPTS):
+        size = shares.sum(axis=1) * random.uniform(0.25, 1, len(shares))
+        filled, part_of = np.zeros((parts, shares.shape[1])), np.zeros(len(shares), int)
+        for unit in np.argsort(-size):
+            part_of[unit] = part = (filled @ (shares[unit] + 1e-9)).argmin()
+            filled[part] += shares[unit]
+        if ((filled > 0).sum(axis=0) > 1).all():
+            return part_of[units]
+    raise ValueError("The texts are too alike to hold some out. Label more texts that differ from these.")
 
 
 def _counts(units: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ LARGE_GROUP = 30  # texts; a smaller group shows little but noise
 class Intervals:
     """Which mixes could have given a set's mean posterior, judged by the training texts' held-out posteriors.
 
-    `units` numbers the texts that are not independent of each other; `groups` is -1 for a text in no large group.
+    Texts that share a number in `units` are not independent. `groups` is -1 for a text in no large group.
     """
 
     def __init__(self, held_out: np.ndarray, y: np.ndarray, units: np.ndarray, groups: np.ndarray, seed: int):
@@ -66,7 +66,7 @@ def _assuming(posteriors: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 
 def _unmix(means: np.ndarray, observed: np.ndarray) -> np.ndarray:
-    """For each draw, the shares that mix the columns of `means` most nearly into `observed`, as PACC finds them."""
+    """Each draw's shares that mix the columns of `means` most nearly into `observed`, as in PACC."""
     draws, count = observed.shape
     systems = np.concatenate([means - observed[:, :, None], np.ones((draws, 1, count))], axis=1)
     target = np.append(np.zeros(count), 1)

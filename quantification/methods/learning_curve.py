@@ -1,12 +1,12 @@
 """Whether more labelling would help: the whole procedure, repeated on a part of the training texts."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from quantification.methods.base import Matrix
-from quantification.methods.classifier import fit_classifier
+from quantification.methods.classifier import Examples
 from quantification.methods.comparison import Trial, score
 from quantification.methods.emq import EMQ
 
@@ -15,8 +15,7 @@ WORTHWHILE = 0.05  # of the error, gained by doubling the texts
 
 
 def learning_curve(
-    X: Matrix,
-    y: np.ndarray,
+    examples: Examples,
     families: np.ndarray,
     folds: np.ndarray,
     trials: list[Trial],
@@ -25,19 +24,16 @@ def learning_curve(
     random: np.random.Generator,
     progress: Callable[[float], None],
 ) -> dict[str, Any]:
-    """EMQ's error on the `trials` when its classifier learns from fewer texts. `errors` are those from all."""
+    """EMQ's error on the `trials` when it learns from fewer texts. `errors` are those from all."""
     # Every label is thinned alike, in whole families, and each subset holds the smaller ones.
     rank = random.permutation(families.max() + 1)[families]
-    points = []
-    for step, share in enumerate(SHARES):
+    y, points = examples.y, []
+    for share in SHARES:
         if np.bincount(y).min() * share < 2:
             continue
-        outputs = np.empty((len(y), y.max() + 1))
-        for fold in np.unique(folds):
-            progress((step + fold / (folds.max() + 1)) / len(SHARES))
-            rows = _thinned(np.flatnonzero(folds != fold), y, rank, share)
-            outputs[folds == fold] = fit_classifier(X[rows], y[rows]).predict_proba(X[folds == fold])
-        thinned = [Trial(_thinned(fitting, y, rank, share), samples) for fitting, samples in trials]
+        thin = partial(_thinned, y=y, rank=rank, share=share)
+        outputs = examples.held_out(folds, partial(_reached, progress, share), thin)
+        thinned = [Trial(thin(fitting), samples) for fitting, samples in trials]
         error = score(EMQ(), outputs, y, thinned).error(ordered).mean()
         points.append({"size": round(share * len(y)), "error": float(error)})
     points.append({"size": len(y), "error": float(errors.mean())})
@@ -52,10 +48,17 @@ def verdict(points: list[dict[str, Any]]) -> str:
         return "There are too few labelled texts to draw a trend, so more labelling is very likely to help."
     gain = 1 - 2 ** np.polyfit(np.log(sizes), np.log(np.maximum(errors, 1e-9)), 1)[0]
     if gain >= WORTHWHILE:
-        return f"More labelling should help: so far, each doubling of the texts has cut the error by about {gain:.0%}."
+        return (
+            f"More labelling should help: each doubling of the texts has cut the error by about {gain:.0%}."
+        )
     if sizes[-1] < 1000:
-        return "The error has not yet begun to fall clearly, as is common with so few texts: label more, and look again."
+        return "The error is not yet falling clearly, as is common with few texts: label more and look again."
     return "More labelling of the same kind is unlikely to help much: the error has all but stopped falling."
+
+
+def _reached(progress: Callable[[float], None], share: float, done: float) -> None:
+    """Each step takes about as long as all before it."""
+    progress(share * (1 + done))
 
 
 def _thinned(rows: np.ndarray, y: np.ndarray, rank: np.ndarray, share: float) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from quantification.methods.saving import DAMAGED, pack, unpack
 from quantification.methods.terms import LONGEST
 
 BATCH_TEXTS, BATCH_CHARACTERS = 5000, 1_000_000
+MOST_OUTPUTS = 10_000_000
 
 
 class Evidence(NamedTuple):
@@ -72,10 +74,10 @@ class Quantifier:
         seed: int = 0,
         progress: Callable[[int], None] = lambda texts: None,
     ) -> list[dict[str, Any]]:
-        """The shares in each group of (group, text) pairs, in the order in which the groups first appear.
+        """The shares in each group of (group, text) pairs, in order of first appearance.
 
         Each has `group`, `size`, `warnings`, and by label `prevalence`, `interval` (95%, low and high) and
-        `counted` (plain counting). Texts are read in batches and not kept; `progress` is given how many were read.
+        `counted` (plain counting). Texts are not kept; `progress` is given how many have been read.
         """
         if (name := method or self.method) not in self.methods:
             raise ValueError(
@@ -84,28 +86,31 @@ class Quantifier:
         if self.fingerprint and not self.embedder:
             model = self.study["classifier"]["embedder"]
             raise ValueError(
-                f"This quantifier needs the embedding model “{model}”, which it was trained with."
+                f"This quantifier needs the embedding model that it was trained with, “{model}”."
             )
         chosen, done = self.methods[name], 0
-        kept: dict[Hashable, bytearray] = defaultdict(bytearray)
+        kept, kept_own = _ByGroup(), _ByGroup()
         for groups, texts in _batches(pairs):
-            rows = self._read(texts, chosen, lambda share, done=done: progress(done))
-            for group, row in zip(groups, rows, strict=True):
-                kept[group] += row.data
+            X, words = self.features.rows(texts, self.embedder, partial(_still_at, progress, done))
+            kept.add(
+                groups,
+                np.hstack([self.classifier.outputs(X), self.familiar.measure(words)], dtype=np.float32),
+            )
+            if not isinstance(chosen, PosteriorMethod):
+                kept_own.add(groups, chosen.outputs(X))
             done += len(texts)
             progress(done)
 
         intervals, count = Intervals(*self.evidence, seed), len(self.labels)
         weak, results = weakness(self.evidence.held_out, self.evidence.y), []
-        for group, data in kept.items():
+        for group in kept.data:
             progress(done)
-            table = np.frombuffer(data, np.float32).reshape(-1, rows.shape[1])
-            posteriors, measures, own = np.split(table, [count, count + 2], axis=1)
-            shares = chosen.aggregate(own if own.size else posteriors)
+            posteriors, measures = np.split(kept.rows(group), [count], axis=1)
+            shares = chosen.aggregate(_bounded(kept_own.rows(group), seed) if kept_own.data else posteriors)
             results.append(
                 {
                     "group": group,
-                    "size": len(table),
+                    "size": len(posteriors),
                     "prevalence": self._by_label(shares),
                     "interval": self._by_label(intervals.around(shares, posteriors)),
                     "counted": self._by_label(CC().aggregate(posteriors)),
@@ -131,7 +136,7 @@ class Quantifier:
 
     @classmethod
     def from_bytes(cls, data: bytes, embedder: Embedder | None = None) -> Self:
-        """If `study["classifier"]["embedder"]` names a model, estimating needs an `embedder` of that model."""
+        """If `study["classifier"]["embedder"]` names a model, estimating needs its `embedder`."""
         saved = unpack(data)
         try:
             loaded = cls(
@@ -146,7 +151,9 @@ class Quantifier:
                 embedder=embedder if saved["fingerprint"] else None,
             )
             model = loaded.study["classifier"]["embedder"]
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            if not loaded.fingerprint:
+                loaded.estimate([(None, "Do the parts fit together?")])
+        except (LookupError, TypeError, AttributeError, ValueError, MemoryError) as error:
             raise ValueError(DAMAGED) from error
         if loaded.embedder and loaded.embedder.fingerprint != loaded.fingerprint:
             raise ValueError(
@@ -154,15 +161,34 @@ class Quantifier:
             )
         return loaded
 
-    def _read(self, texts: list[str], method: Method, progress: Callable[..., None]) -> np.ndarray:
-        """For each text: its posteriors, two measures of its familiarity, and any outputs of the method's own."""
-        X, words = self.features.rows(texts, self.embedder, progress)
-        own = [] if isinstance(method, PosteriorMethod) else [method.outputs(X)]
-        columns = [self.classifier.outputs(X), self.familiar.measure(words), *own]
-        return np.ascontiguousarray(np.hstack(columns), np.float32)
-
     def _by_label(self, values: np.ndarray) -> dict[str, Any]:
         return dict(zip(self.labels, values.tolist(), strict=True))
+
+
+class _ByGroup:
+    """Rows of numbers for each group, packed as bytes."""
+
+    def __init__(self) -> None:
+        self.data: dict[Hashable, bytearray] = defaultdict(bytearray)
+
+    def add(self, groups: list[Hashable], rows: np.ndarray) -> None:
+        self.kind, self.width = rows.dtype, rows.shape[1]
+        for group, row in zip(groups, rows, strict=True):
+            self.data[group] += row.tobytes()
+
+    def rows(self, group: Hashable) -> np.ndarray:
+        return np.frombuffer(self.data[group], self.kind).reshape(-1, self.width)
+
+
+def _bounded(outputs: np.ndarray, seed: int) -> np.ndarray:
+    """HDx has 200 outputs for each text, so a large group is judged by 50,000 drawn at random."""
+    most = MOST_OUTPUTS // outputs.shape[1]
+    return outputs if len(outputs) <= most else np.random.default_rng(seed).choice(outputs, most, False)
+
+
+def _still_at(progress: Callable[[int], None], done: int, share: float) -> None:
+    """Embedding a batch can take a minute, during which the caller may want to stop."""
+    progress(done)
 
 
 def _batches(pairs: Iterable[tuple[Hashable, str]]) -> Iterator[tuple[list[Hashable], list[str]]]:

@@ -18,7 +18,8 @@ _ENGLISH = frozenset(
 
 
 def is_english(texts: Sequence[list[str]]) -> bool:
-    return sum(word in _ENGLISH for words in texts for word in words) > 0.03 * sum(map(len, texts))
+    found = [word for words in texts for word in words if word in _ENGLISH]
+    return len(set(found)) >= 3 and len(found) > 0.03 * sum(map(len, texts))
 
 
 @cache

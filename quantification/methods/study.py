@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from quantification.methods import METHODS, comparison
-from quantification.methods.base import Matrix, Method
 from quantification.methods.cautions import Familiar, recalls, scarcity, weakness
-from quantification.methods.classifier import fit_classifier
-from quantification.methods.counting import PCC
+from quantification.methods.classifier import Examples
 from quantification.methods.embeddings import Embedder
 from quantification.methods.features import Features
 from quantification.methods.folds import FOLDS, divide, divisible, families, joined, numbered
@@ -37,10 +35,10 @@ def train(
     seed: int = 0,
     progress: Progress = lambda share, stage: None,
 ) -> Quantifier:
-    """Compare the methods on held-out texts, and fit them all. What cannot be learnt from is a ValueError.
+    """Compare the methods on held-out texts, and fit them all. Unfit input raises ValueError.
 
-    `order` lists the labels if they form a scale. `groups` names each text's topic, source or the like, or None.
-    `method` overrides the recommendation. `progress` is given the share done and the name of the stage.
+    `order` lists the labels if they form a scale. `groups` has each text's topic, source or the like, or
+    None. `method` overrides the recommendation. `progress` is given the share done and the stage's name.
     """
     names = _label_names(texts, labels, order, groups)
     ordered = order is not None and len(names) > 2
@@ -59,7 +57,8 @@ def train(
     units, large, warnings = _units(kin, groups, y)
     folds = divide(units, y, FOLDS, random)
     splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
-    shared, held_out = _cross_validate(X, y, splits, _part(progress, 0.12, 0.35, "Training the classifier"))
+    examples = Examples(X, y, len(features.terms) + len(features.pieces))
+    held_out = examples.held_out(folds, _part(progress, 0.12, 0.35, "Training the classifier"))
 
     trials = list(comparison.shifted_trials(units, y, random))
     group_trials = list(comparison.group_trials(large, folds))
@@ -96,14 +95,16 @@ def train(
             "english": features.english,
             "embedder": embedder.model if embedder else None,
         },
-        "learning_curve": learning_curve(X, y, kin, folds, trials, errors["emq"], ordered, random, drawing),
+        "learning_curve": learning_curve(
+            examples, kin, folds, trials, errors["emq"], ordered, random, drawing
+        ),
         "warnings": [*weakness(held_out, y), *scarcity(names, y), *warnings],
     }
     return Quantifier(
         method=method or recommended,
         study=study,
         features=features,
-        classifier=shared,
+        classifier=examples.fit(np.arange(len(y))),
         methods={name: type(fitted).from_state(fitted.state()) for name, fitted in candidates.items()},
         evidence=Evidence(held_out.astype(np.float32), y, units, large),
         familiar=Familiar.learn(read, units),
@@ -147,7 +148,8 @@ def _refuse_copies(names: list[str], y: np.ndarray, kin: np.ndarray) -> None:
     for label, name in enumerate(names):
         if (different := len(np.unique(kin[y == label]))) < 4:
             raise ValueError(
-                f"The examples of “{name}” are copies of only {different}. Label at least {FEWEST_EXAMPLES} different texts."
+                f"The examples of “{name}” are copies of only {different}. "
+                f"Label at least {FEWEST_EXAMPLES} different texts."
             )
 
 
@@ -168,26 +170,14 @@ def _units(
             kin,
             none,
             [
-                "The groups could not be held out: each label must occur in at least four, with no more than half of its "
-                "texts in one. On a new group, errors may be larger than those shown."
+                "The groups could not be held out: each label must occur in at least four, with no more "
+                "than half of its texts in one. On a new group, errors may be larger than those shown."
             ],
         )
     large = np.flatnonzero(np.bincount(own) >= LARGE_GROUP)
     if len(large) < FEWEST_GROUPS:
         return units, none, []
     return units, np.where(np.isin(own, large), np.searchsorted(large, own), -1), []
-
-
-def _cross_validate(
-    X: Matrix, y: np.ndarray, splits: list[tuple[np.ndarray, np.ndarray]], progress: Callable[[float], None]
-) -> tuple[Method, np.ndarray]:
-    held_out = np.empty((len(y), y.max() + 1))
-    for number, (learning, held) in enumerate(splits):
-        progress(number / (len(splits) + 1))
-        held_out[held] = fit_classifier(X[learning], y[learning]).predict_proba(X[held])
-    whole = fit_classifier(X, y)
-    state = {"coef": whole.coef_, "intercept": whole.intercept_, "prior": np.bincount(y) / len(y)}
-    return PCC.from_state(state), held_out
 
 
 def _part(progress: Progress, start: float, end: float, stage: str) -> Callable[[float], None]:

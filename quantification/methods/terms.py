@@ -19,7 +19,7 @@ _PLAIN = str.maketrans({"’": "'", "\ufe0f": None, "\u200d": None})
 
 
 def words_of(text: str) -> list[str]:
-    """Words, punctuation marks and emoji, in lower case. In a script without spaces, each character is a word.
+    """Words, punctuation marks and emoji, in lower case. Without spaces, each character is a word.
 
     >>> words_of("It’s sooooo good :) 好吃😀")
     ["it's", 'soo', 'good', ':)', '好', '吃', '😀', '<long>']
