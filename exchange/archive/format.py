@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from django.db.models import Q
-from pydantic import FiniteFloat
+from pydantic import Base64Bytes, FiniteFloat
 
-from exchange.archive import checks, evaluations
+from exchange.archive import checks, evaluations, studies
 from exchange.archive.checks import Row
 from exchange.archive.shapes import (
     EVALUATED,
@@ -43,7 +43,11 @@ LEFT_OUT = {
     "jobs.Worker": "Background work belongs to an installation.",
     "agreement.Report.job": "Background work belongs to an installation.",
     "curation.Evaluation.job": "Background work belongs to an installation.",
+    "quantification.Study.job": "Background work belongs to an installation.",
+    "quantification.Estimate.job": "Background work belongs to an installation.",
     "agreement.Measurement": "A cache.",
+    "quantification.Vector": "A cache.",
+    "quantification.Estimate.upload": "A file on its way in.",
     "exchange.Upload": "A file on its way in.",
     "exchange.UploadChunk": "A file on its way in.",
     "exchange.Import": "A file on its way in.",
@@ -282,6 +286,39 @@ _TABLES = [
         },
         only=Q(report__finished_at__isnull=False),
         check=checks.case,
+    ),
+    Table(
+        "studies",
+        "quantification.Study",
+        "project",
+        {
+            "project": row_of("project"),
+            "question": str,
+            "rule": text(20),
+            "rounds": list[str],
+            "group_by": text(200),
+            "embeddings": bool,
+            "created_at": Time,
+            "result": studies.StudyResult,
+            "quantifier": Base64Bytes,
+        },
+        only=Q(result__isnull=False),
+        check=studies.check_study,
+        before_writing=studies.encode_quantifier,
+    ),
+    Table(
+        "estimates",
+        "quantification.Estimate",
+        "study__project",
+        {
+            "study": row_of("studies"),
+            "file_name": str,
+            "options": studies.EstimateOptions,
+            "created_at": Time,
+            "result": studies.EstimateResult,
+        },
+        only=Q(result__isnull=False),
+        check=studies.check_estimate,
     ),
 ]
 TABLES = {table.name: table for table in _TABLES}

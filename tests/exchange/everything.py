@@ -24,6 +24,8 @@ from exchange.formats import Annotation, Record, Span
 from exchange.importing.predictions import import_predictions
 from guidelines.actions import parse_scheme, rate_version, save_draft
 from jobs.queue import run_here
+from quantification.actions import EstimateOptions, start_estimate
+from tests.quantification.reviews import reviews_file, trained_study
 from tests.support.cast import SCHEME, TEXTS, make_round, submit
 
 STORED = Path(__file__).with_name("archives")
@@ -78,6 +80,7 @@ def fill(cast):
     import_predictions(first, "tagger", [Record("curie", TEXTS["curie"], annotations=[guess])])
     first.refresh_from_db()
     run_here(request_evaluation(first, Rule.GOLD).job)
+    run_here(start_estimate(trained_study(project), lead, EstimateOptions(by="source"), reviews_file()).job)
     return project
 
 

@@ -39,6 +39,9 @@ def seen_by(member, client):
         parts = ["", "report/", "cases/?kind=all", "cases/?dissenter=bob", "cases/?question=mood"]
         paths += [f"/rounds/{round_.pk}/{part}" for part in parts]
         paths += [f"/rounds/{round_.pk}/cases/threads/{thread.pk}/" for thread in round_.threads.all()]
+    paths += [
+        thing.get_absolute_url() for thing in (project.studies.get(), project.studies.get().estimates.get())
+    ]
     first = project.rounds.first()
     paths += [f"/rounds/{first.pk}/gold/?rule=gold", f"/rounds/{first.pk}/gold/scores.csv?rule=gold"]
     paths += [f"/assignments/{work.pk}/history/" for work in first.assignments.order_by("pk")]

@@ -1,0 +1,124 @@
+import json
+from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from accordant.management import base
+from accordant.management.choices import add_choice_arguments, choices_from, reading_lines
+from accordant.management.output import progress_bar
+from common.errors import Refusal
+from common.filters import counted
+from exchange.formats import Choices, Reading, Source, read
+from quantification.showing import METHODS, text_lines
+from quantification.texts.corpus import corpus_of
+from quantification.texts.dates import DATE_ORDERS, PERIODS
+from quantification.texts.examples import Examples
+from quantification.texts.files import column_role, documents, examples_in, keeping_field
+from quantification.texts.grouping import Grouping
+
+
+def _labels(text: str) -> list[str]:
+    return [label.strip() for label in text.split(",") if label.strip()]
+
+
+def _method(text: str) -> str:
+    return text.lower().replace("_", "-").replace("(", "-").removesuffix(")")
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("give a whole number, 0 or more")
+    return int(text)
+
+
+class Command(base.Command):
+    help = "Estimate how common each label is in a file. Needs no database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add(
+            "--train",
+            metavar="FILE",
+            type=Path,
+            required=True,
+            help="labelled texts, such as a training export",
+        )
+        add("--test", metavar="FILE", type=Path, required=True, help="the texts to estimate")
+        add("--by", metavar="META_KEY", default="", help="an estimate for each value of this field")
+        add("--period", type=str.lower, choices=PERIODS, help="if that field holds dates")
+        add("--date-order", type=str.lower, choices=DATE_ORDERS, help="needed if the dates do not show it")
+        add("--question", metavar="NAME", default="", help="if the training file has several; or a column")
+        add("--method", type=_method, choices=list(METHODS), help="default: the best on held-out texts")
+        add("--ordered", metavar="A,B,C", type=_labels, default=[], help="the labels, if they form a scale")
+        add("--train-by", metavar="META_KEY", help="test the methods on unseen groups (default: as --by)")
+        add("--embeddings", metavar="MODEL", help="a folder, or a name on the Hugging Face hub")
+        add("--seed", metavar="N", type=_seed, default=0)
+        add("--json", action="store_true")
+        add_choice_arguments(parser)
+
+    def handle(self, **options: Any) -> None:
+        try:
+            study, estimate = self._quantify(options)
+        except ValueError as error:
+            raise Refusal(str(error)) from None
+        if options["json"]:
+            self.stdout.write(json.dumps(estimate | {"study": study}))
+        else:
+            self.stdout.write("\n".join(text_lines(study, estimate)))
+
+    def _quantify(self, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        grouping = Grouping(options["by"], options["period"] or "", options["date_order"] or "")
+        choices, sources = choices_from(options), Source.all_at(options["test"])
+        examples = self._examples(choices, options)
+        examples.refuse_too_few()
+        # The texts to estimate need have no labels.
+        columns = {name: role for name, role in choices.columns.items() if role in ("text", "id", "meta")}
+        reading = Reading(keeping_field(sources, replace(choices, columns=columns), grouping.by))
+        with (
+            progress_bar() as progress,
+            corpus_of(
+                documents(read(sources, reading)),
+                grouping,
+                lambda count: progress(0, f"Read {count:,} texts"),
+            ) as corpus,
+        ):
+            self._describe(options["test"], reading)
+            embedder = None
+            if options["embeddings"]:
+                from quantification.methods.embeddings import Embedder
+
+                embedder = Embedder(options["embeddings"])
+            quantifier = examples.train(
+                progress, method=options["method"], embedder=embedder, seed=options["seed"]
+            )
+            return examples.described(quantifier), corpus.estimated_by(
+                quantifier, progress, seed=options["seed"]
+            )
+
+    def _examples(self, choices: Choices, options: dict[str, Any]) -> Examples:
+        sources, question, group_by = (
+            Source.all_at(options["train"]),
+            options["question"],
+            options["train_by"],
+        )
+        if question and column_role(sources, choices, question):
+            others = {name: role for name, role in choices.columns.items() if role != "label"}
+            choices, question = replace(choices, columns=others | {question: "label"}), ""
+        reading = Reading(keeping_field(sources, choices, group_by))
+        if group_by is None:
+            group_by = "" if options["period"] else options["by"]
+        examples = examples_in(read(sources, reading), question, options["ordered"], group_by)
+        if options["train_by"] and not any(examples.groups):
+            raise Refusal(
+                f"No labelled text has a value for “{group_by}”. Name another field with --train-by."
+            )
+        self._describe(options["train"], reading)
+        for reason, count in examples.left_out.items():
+            self.stderr.write(f"Left out of training: {counted(count, 'text')}, as {reason}.", style_func=str)
+        return examples
+
+    def _describe(self, path: Path, reading: Reading) -> None:
+        reading.losses.clear()  # They are about spans and other keys, of which nothing is needed here.
+        for line in reading_lines(reading):
+            self.stderr.write(f"{path.name}: {line}", style_func=str)

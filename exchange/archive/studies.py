@@ -1,0 +1,90 @@
+"""What the pages about prevalence need of a study and an estimate. Other keys are kept as they are."""
+
+from base64 import b64encode
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from common.errors import Refusal
+from exchange.archive.checks import Known, Row
+from exchange.archive.shapes import Count
+
+_Size = Annotated[int, Field(gt=0, lt=2**31)]
+_Labels = Annotated[list[str], Field(min_length=2)]
+
+
+class _Errors(TypedDict):
+    ae: float
+    emd: float | None
+
+
+class _Method(TypedDict):
+    errors: _Errors
+    group_errors: _Errors | None
+    points: list[dict[Literal["true", "estimated"], list[float]]]
+    by_shift: list[dict[str, float]]
+
+
+class _Validation(TypedDict):
+    groups: Count
+
+
+class _Agreement(TypedDict):
+    documents: Count
+    observed: float | None
+    kappa: float | None
+    kappa_with_left_out: float | None
+
+
+class StudyResult(TypedDict):
+    labels: _Labels
+    counts: dict[str, Count]
+    size: _Size
+    measure: Literal["ae", "emd"]
+    recommended: str
+    methods: dict[str, _Method]
+    validation: _Validation
+    agreement: _Agreement
+    left_out: dict[str, Count]
+    warnings: list[str]
+
+
+class EstimateOptions(TypedDict):
+    by: str
+    period: str
+
+
+class _Group(TypedDict):
+    group: str
+    start: date | None
+    size: _Size
+    prevalence: dict[str, float]
+    interval: dict[str, tuple[float, float]]
+    counted: dict[str, float]
+    warnings: list[str]
+
+
+class EstimateResult(TypedDict):
+    method: str
+    labels: _Labels
+    size: _Size
+    groups: Annotated[list[_Group], Field(min_length=1)]
+    notes: list[str]
+
+
+def encode_quantifier(row: Row) -> None:
+    row["quantifier"] = b64encode(row["quantifier"]).decode()
+
+
+def check_study(row: Row, known: Known) -> None:
+    if not {"cc", row["result"]["recommended"]} <= row["result"]["methods"].keys():
+        raise Refusal("The study lacks the errors of its recommended method, or of plain counting.")
+
+
+def check_estimate(row: Row, known: Known) -> None:
+    labels = set(row["result"]["labels"])
+    for group in row["result"]["groups"]:
+        if any(group[key].keys() != labels for key in ("prevalence", "interval", "counted")):
+            raise Refusal(f"The group “{group['group']}” does not have a share for each label.")

@@ -1,0 +1,191 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import generics, serializers
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from common.api import JobSerializer, checked
+from common.errors import Refusal
+from curation.gold import Rule
+from exchange.exporting.api import ErrorsAsJson
+from projects.api import InProject
+from quantification import actions
+from quantification.access import estimates_of, studies_of
+from quantification.downloads import FILE_TYPES, estimate_file
+from quantification.models import FIELD_LENGTH, Estimate, Study
+from quantification.texts.dates import DATE_ORDERS, PERIODS
+
+
+def _name(help_text: str) -> serializers.CharField:
+    return serializers.CharField(
+        required=False, allow_blank=True, max_length=FIELD_LENGTH, help_text=help_text
+    )
+
+
+class NewStudySerializer(serializers.Serializer[Any]):
+    question = serializers.CharField(max_length=FIELD_LENGTH, help_text="Its id in the guideline's scheme.")
+    rule = serializers.ChoiceField(Rule.values, default=Rule.MAJORITY.value)
+    rounds = serializers.ListField(
+        child=serializers.IntegerField(), default=list, help_text="Ids. By default all."
+    )
+    group_by = _name("A key of the metadata. Methods are then tested on groups that they have not seen.")
+    embeddings = serializers.BooleanField(default=False)
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    job = JobSerializer(allow_null=True)
+    rounds = serializers.ListField(child=serializers.CharField(), help_text="Their names. None means all.")
+    result = serializers.DictField(
+        allow_null=True, help_text="Each method's errors, the one `recommended`, `agreement` and `warnings`."
+    )
+
+    class Meta:
+        model = Study
+        fields = ["id", "question", "rule", "rounds", "group_by", "embeddings", "created_at", "job", "result"]
+
+
+class EstimateOptionsSerializer(serializers.Serializer[Any]):
+    by = _name("A column, or a key of the metadata, to group by.")
+    period = serializers.ChoiceField(
+        PERIODS, required=False, allow_blank=True, help_text="If `by` holds dates."
+    )
+    date_order = serializers.ChoiceField(DATE_ORDERS, required=False, allow_blank=True)
+    method = _name("By default the recommended one.")
+    encoding = serializers.CharField(required=False, max_length=40)
+    text_column = _name("If it is not recognised.")
+
+
+class NewEstimateSerializer(EstimateOptionsSerializer):
+    file = serializers.FileField(
+        required=False, help_text="By default, the documents that nobody has submitted."
+    )
+
+
+class EstimateSerializer(serializers.ModelSerializer[Estimate]):
+    job = JobSerializer(allow_null=True)
+    options = EstimateOptionsSerializer()
+    result = serializers.DictField(
+        allow_null=True, help_text="As `accordant quantify --json`, without `study`."
+    )
+
+    class Meta:
+        model = Estimate
+        fields = ["id", "study", "file_name", "options", "created_at", "job", "result"]
+
+
+class Studies(InProject, generics.ListAPIView[Study]):
+    queryset, serializer_class = Study.objects.none(), StudySerializer
+    filterset_fields = ["question"]
+
+    def rows(self) -> QuerySet[Study]:
+        return studies_of(self.member)
+
+    @extend_schema(request=NewStudySerializer, responses={202: StudySerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Compare the methods on a question's gold, and train a quantifier."""
+        chosen, rounds = checked(NewStudySerializer, request.data), self.member.project.rounds.in_bulk()
+        if unknown := set(chosen["rounds"]) - rounds.keys():
+            raise Refusal(f"This project has no round with the id {min(unknown)}.")
+        chosen["rounds"] = [round_ for pk, round_ in rounds.items() if pk in chosen["rounds"]]
+        return self.answer(actions.start_study(self.member, **chosen), 202)
+
+
+class InStudy(InProject):
+    serializer_class: Any = StudySerializer
+
+    def study(self) -> Study:
+        return get_object_or_404(studies_of(self.member), pk=self.kwargs["study_id"])
+
+
+class OneStudy(InStudy):
+    def get(self, request: Request, **ids: int) -> Response:
+        """`result` is null until the job is done."""
+        return self.answer(self.study())
+
+    def delete(self, request: Request, **ids: int) -> Response:
+        """Delete it, with its estimates."""
+        actions.delete_study(self.study())
+        return Response(status=204)
+
+
+class CancelStudy(InStudy):
+    @extend_schema(request=None)
+    def post(self, request: Request, **ids: int) -> Response:
+        """Stop the training."""
+        actions.stop(study := self.study())
+        return self.answer(study)
+
+
+class Estimates(InStudy, generics.ListAPIView[Estimate]):
+    queryset, serializer_class = Estimate.objects.none(), EstimateSerializer
+    parser_classes = [MultiPartParser, JSONParser]
+
+    def rows(self) -> QuerySet[Estimate]:
+        return estimates_of(self.member).filter(study=self.study())
+
+    @extend_schema(request=NewEstimateSerializer, responses={202: EstimateSerializer})
+    def post(self, request: Request, **ids: int) -> Response:
+        """Apply the study's quantifier to a file, or to the project's unlabelled documents."""
+        study, chosen = self.study(), checked(NewEstimateSerializer, request.data)
+        file = chosen.pop("file", None)
+        return self.answer(
+            actions.start_estimate(study, self.member, actions.EstimateOptions(**chosen), file), 202
+        )
+
+
+class InEstimate(InProject):
+    serializer_class = EstimateSerializer
+
+    def estimate(self) -> Estimate:
+        return get_object_or_404(estimates_of(self.member), pk=self.kwargs["estimate_id"])
+
+
+class OneEstimate(InEstimate):
+    def get(self, request: Request, **ids: int) -> Response:
+        """`result` is null until the job is done."""
+        return self.answer(self.estimate())
+
+    def delete(self, request: Request, **ids: int) -> Response:
+        actions.delete_estimate(self.estimate())
+        return Response(status=204)
+
+
+class CancelEstimate(InEstimate):
+    @extend_schema(request=None)
+    def post(self, request: Request, **ids: int) -> Response:
+        """Stop the estimating."""
+        actions.stop(estimate := self.estimate())
+        return self.answer(estimate)
+
+
+class EstimateFile(InEstimate):
+    content_negotiation_class = ErrorsAsJson
+
+    @extend_schema(
+        parameters=[OpenApiParameter("format", enum=list(FILE_TYPES), default="csv")],
+        responses={(200, kind): OpenApiTypes.BINARY for kind in FILE_TYPES.values()},
+    )
+    def get(self, request: Request, **ids: int) -> HttpResponseBase:
+        """A finished estimate as a table or a chart."""
+        return estimate_file(self.estimate(), request.query_params.get("format", "csv"))
+
+
+STUDY = "projects/<int:project_id>/studies/<int:study_id>/"
+ESTIMATE = "projects/<int:project_id>/estimates/<int:estimate_id>/"
+
+urlpatterns = [
+    path("projects/<int:project_id>/studies/", Studies.as_view(), name="api-studies"),
+    path(STUDY, OneStudy.as_view(), name="api-study"),
+    path(f"{STUDY}cancel/", CancelStudy.as_view(), name="api-cancel-study"),
+    path(f"{STUDY}estimates/", Estimates.as_view(), name="api-estimates"),
+    path(ESTIMATE, OneEstimate.as_view(), name="api-estimate"),
+    path(f"{ESTIMATE}cancel/", CancelEstimate.as_view(), name="api-cancel-estimate"),
+    path(f"{ESTIMATE}file/", EstimateFile.as_view(), name="api-estimate-file"),
+]

@@ -1,0 +1,157 @@
+"""Import this inside the function that needs it: matplotlib takes seconds to load."""
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import cycle
+from typing import Any
+
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator, PercentFormatter
+
+from common import charts
+from quantification.showing import COUNTING, Result, title
+
+MOST_ROWS = 120  # a row is one label in one group
+MOST_MARKERS = 60
+SMALL: dict[str, Any] = {"width": 5.4, "height": 3.6}
+
+
+def accuracy_chart(study: Result) -> str:
+    # Of two labels, one mirrors the other.
+    shown = slice(1 if len(study["labels"]) == 2 else 0, None)
+
+    def draw(axes: Axes) -> None:
+        axes.plot([0, 1], [0, 1], color=charts.INK, linewidth=0.8)
+        for name, style in _compared(study):
+            samples = study["methods"][name]["points"]
+            true, estimated = (
+                [x for point in samples for x in point[key][shown]] for key in ("true", "estimated")
+            )
+            axes.plot(true, estimated, linestyle="", markersize=3.5, alpha=0.65, markeredgewidth=0, **style)
+        what = f"“{charts.label(study['labels'][1])}”" if shown.start else "a label"
+        axes.set(xlabel=f"True share of {what}", ylabel="Estimated share", xlim=(0, 1), ylim=(0, 1))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.legend(loc="upper left", markerscale=2)
+
+    return charts.svg(draw, **SMALL)
+
+
+def shift_chart(study: Result) -> str:
+    def draw(axes: Axes) -> None:
+        for name, style in _compared(study):
+            bands = study["methods"][name]["by_shift"]
+            axes.plot([band["shift"] for band in bands], _errors(study, bands), **style)
+        axes.set_xlabel("How far the mix of labels is from that in training")
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        _error_axis(axes, study)
+        axes.legend()
+
+    return charts.svg(draw, **SMALL)
+
+
+def learning_chart(study: Result) -> str:
+    def draw(axes: Axes) -> None:
+        steps = study["learning_curve"]["points"]
+        sizes = [step["size"] for step in steps]
+        axes.plot(sizes, _errors(study, steps), color=charts.SERIES_COLORS[0], marker="o")
+        axes.set(xscale="log", xlabel="Labelled texts learnt from")
+        axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+        axes.xaxis.set_minor_locator(NullLocator())
+        _error_axis(axes, study)
+
+    return charts.svg(draw, width=5.4, height=2.8)
+
+
+STUDY_CHARTS = {"accuracy": accuracy_chart, "shift": shift_chart, "learning": learning_chart}
+
+
+def prevalence_chart(estimate: Result) -> str:
+    dated = [group for group in estimate["groups"] if group["start"]]
+    return _over_time(estimate, dated) if len(dated) > 1 else _by_group(estimate)
+
+
+def _over_time(estimate: Result, groups: list[Result]) -> str:
+    def draw(axes: Axes) -> None:
+        days = dates.date2num([date.fromisoformat(group["start"]) for group in groups])
+        for label, style in _styles(estimate):
+            low, high = zip(*(group["interval"][label] for group in groups), strict=True)
+            axes.fill_between(days, low, high, color=style["color"], alpha=0.16, linewidth=0)
+            shares = [group["prevalence"][label] for group in groups]
+            axes.plot(
+                days, shares, markersize=5 if len(groups) <= MOST_MARKERS else 2, clip_on=False, **style
+            )
+        if len(groups) <= 12 and min(days[1:] - days[:-1]) >= (days[-1] - days[0]) / 13:
+            axes.set_xticks(days, [group["group"] for group in groups], fontsize=8.5)
+        else:
+            axes.xaxis.set_major_locator(locator := dates.AutoDateLocator())
+            axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        axes.set(ylim=(0, 1), ylabel="Share of texts, with 95% interval")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if undated := estimate["size"] - sum(group["size"] for group in groups):
+            axes.set_xlabel(f"Texts without a date are only in the table: {undated:,}.")
+        _legend(axes, estimate)
+
+    return charts.svg(draw, height=4)
+
+
+def _by_group(estimate: Result) -> str:
+    everything, count = estimate["groups"], len(estimate["labels"])
+    largest = {
+        group["group"] for group in sorted(everything, key=lambda g: -g["size"])[: MOST_ROWS // max(count, 4)]
+    }
+    groups = [group for group in everything if group["group"] in largest]
+
+    def draw(axes: Axes) -> None:
+        for number, (label, style) in enumerate(_styles(estimate)):
+            rows = [row + (number - (count - 1) / 2) * 0.7 / count for row in range(len(groups))]
+            low, high = zip(*(group["interval"][label] for group in groups), strict=True)
+            axes.hlines(rows, low, high, color=style["color"], alpha=0.4, linewidth=4)
+            axes.plot(
+                [group["prevalence"][label] for group in groups], rows, linestyle="", clip_on=False, **style
+            )
+        axes.set_yticks(range(len(groups)), [charts.label(group["group"]) for group in groups])
+        axes.set_yticks([row + 0.5 for row in range(len(groups) - 1)], minor=True)
+        axes.tick_params(axis="y", which="both", length=0)
+        axes.grid(False, axis="y")
+        axes.grid(True, axis="y", which="minor")
+        axes.grid(True, axis="x")
+        rest = f". These are the {len(groups)} largest of {len(everything):,} groups." * (
+            groups != everything
+        )
+        axes.set(
+            xlim=(0, 1), ylim=(len(groups) - 0.5, -0.5), xlabel=f"Share of texts, with 95% interval{rest}"
+        )
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        _legend(axes, estimate)
+
+    return charts.svg(draw, height=1.5 + 0.2 * (count // 5) + len(groups) * (0.15 + 0.13 * count))
+
+
+def _styles(estimate: Result) -> Iterator[tuple[str, dict[str, Any]]]:
+    colors, markers = charts.SERIES_COLORS, charts.SERIES_MARKERS
+    for number, (label, color) in enumerate(zip(estimate["labels"], cycle(colors))):
+        # Each time that the colours start again, they meet other markers.
+        yield label, {"color": color, "marker": markers[(number + number // len(colors)) % len(markers)]}
+
+
+def _legend(axes: Axes, estimate: Result) -> None:
+    # Named here, since matplotlib hides a line whose own label begins with an underscore.
+    names = [charts.label(label, 20) for label in estimate["labels"]]
+    axes.legend(axes.lines, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=5)
+
+
+def _compared(study: Result) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield COUNTING, {"color": charts.SERIES_COLORS[1], "marker": "s", "label": title(COUNTING)}
+    if (best := study["recommended"]) != COUNTING:
+        yield best, {"color": charts.SERIES_COLORS[0], "marker": "o", "label": title(best)}
+
+
+def _errors(study: Result, entries: list[Result]) -> list[float]:
+    return [entry["error"] * (1 if study["ordered"] else 100) for entry in entries]
+
+
+def _error_axis(axes: Axes, study: Result) -> None:
+    axes.set_ylabel("Error, in steps of the scale" if study["ordered"] else "Error, in points")
+    axes.set_ylim(0, axes.get_ylim()[1] * 1.1)

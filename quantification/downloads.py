@@ -1,0 +1,25 @@
+import json
+
+from django.http import Http404, HttpResponseBase
+
+from common.downloads import download
+from common.spreadsheets import CSV_TYPE, csv_lines
+from quantification.models import Estimate
+from quantification.showing import csv_rows
+
+FILE_TYPES = {"csv": CSV_TYPE, "json": "application/json", "svg": "image/svg+xml"}
+
+
+def estimate_file(estimate: Estimate, suffix: str) -> HttpResponseBase:
+    if not estimate.result or suffix not in FILE_TYPES:
+        raise Http404(f"A finished estimate can be had as {', '.join(FILE_TYPES)}.")
+    if suffix == "svg":
+        from common.charts import for_print
+        from quantification.charts import prevalence_chart
+
+        content = for_print(prevalence_chart(estimate.result))
+    elif suffix == "csv":
+        content = "".join(csv_lines(csv_rows(estimate.result)))
+    else:
+        content = json.dumps(estimate.result, ensure_ascii=False)
+    return download([content], f"{estimate.study} {estimate}".replace(".", " "), suffix, FILE_TYPES[suffix])

@@ -1,0 +1,129 @@
+from dataclasses import fields
+from typing import Any, cast
+
+from django import forms
+
+from annotation.models import Round
+from common.filters import counted
+from common.forms import offer
+from curation.gold import Rule
+from exchange.exporting.selection import Selection
+from projects.models import Member
+from quantification.actions import EstimateOptions
+from quantification.embedding import has_embeddings
+from quantification.models import FIELD_LENGTH, Study
+from quantification.queries import fields_of, questions, unlabelled_documents
+from quantification.showing import method_rows
+from quantification.texts.dates import PERIODS
+
+
+def _set_choices(form: forms.Form, name: str, choices: list[tuple[str, str]]) -> None:
+    cast(forms.ChoiceField, form.fields[name]).choices = choices
+
+
+class StudyForm(forms.Form):
+    question = forms.ChoiceField()
+    rule = forms.ChoiceField(
+        label="Which labels to learn from",
+        choices=Rule.choices,
+        initial=Rule.MAJORITY,
+        widget=forms.RadioSelect,
+    )
+    rounds = forms.ModelMultipleChoiceField(
+        Round.objects.none(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none ticked, all of them.",
+    )
+    group_by = forms.ChoiceField(
+        label="The texts come in groups, by",
+        required=False,
+        help_text="Such as product or source. Methods are then tested on groups that they have not seen.",
+    )
+    embeddings = forms.BooleanField(
+        label="Use sentence embeddings", required=False, help_text="Slower, and usually more accurate."
+    )
+
+    def __init__(self, lead: Member, *args: Any) -> None:
+        super().__init__(*args)
+        selection = Selection(lead.project, reader=lead)
+        self.questions = questions(selection)
+        _set_choices(self, "question", [(id_, question.name) for id_, question in self.questions.items()])
+        offer(self, "rounds", lead.project.rounds.filter(pk__in=[r.pk for r in selection.submitted_rounds]))
+        keys = [key for key in fields_of(selection.submitted_documents()) if 0 < len(key) <= FIELD_LENGTH]
+        _set_choices(self, "group_by", [("", "Nothing"), *((key, key) for key in keys)])
+        offered = {
+            "rounds": len(selection.submitted_rounds) > 1,
+            "group_by": keys,
+            "embeddings": has_embeddings(),
+        }
+        self.fields = {name: field for name, field in self.fields.items() if offered.get(name, True)}
+
+
+class OptionsForm(forms.Form):
+    by = forms.CharField(
+        label="Group by",
+        required=False,
+        max_length=FIELD_LENGTH,
+        widget=forms.TextInput({"list": "fields", "autocomplete": "off"}),
+        help_text="A column, or a field of the metadata. Leave it empty for one estimate of the whole.",
+    )
+    period = forms.ChoiceField(
+        label="One group for",
+        required=False,
+        choices=[("", "Each value"), *((period, f"Each {period}") for period in PERIODS)],
+        help_text="A day, week or month needs a date.",
+    )
+    date_order = forms.ChoiceField(
+        label="Order of dates",
+        required=False,
+        choices=[
+            ("", "As the dates show"),
+            ("day-first", "Day first: 01/02 is 1 February"),
+            ("month-first", "Month first: 01/02 is January 2"),
+        ],
+    )
+    method = forms.ChoiceField(required=False)
+    encoding = forms.CharField(
+        label="The file's encoding",
+        required=False,
+        max_length=40,
+        help_text="If not UTF-8, such as windows-1252.",
+    )
+    text_column = forms.CharField(
+        label="The file's column of texts",
+        required=False,
+        max_length=FIELD_LENGTH,
+        help_text="If it is not recognised.",
+    )
+
+    def __init__(self, study: Study, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        methods = [(row["name"], row["title"]) for row in method_rows(study.result)] if study.result else []
+        _set_choices(self, "method", [("", "The recommended one"), *methods])
+
+    def options(self) -> EstimateOptions:
+        names = [field.name for field in fields(EstimateOptions)]
+        return EstimateOptions(**{name: value for name in names if (value := self.cleaned_data[name])})
+
+
+class EstimateForm(OptionsForm):
+    source = forms.ChoiceField(label="Texts", widget=forms.Select({"data-reveals": "file"}))
+    file = forms.FileField(
+        required=False, help_text="A table, JSON Lines, a zip: any file that can be imported."
+    )
+
+    def __init__(self, study: Study, *args: Any) -> None:
+        super().__init__(study, *args)
+        documents = unlabelled_documents(study.project)
+        count, self.known_fields = documents.count(), fields_of(documents)
+        own = [("project", f"This project's {counted(count, 'unlabelled document')}")] if count else []
+        _set_choices(self, "source", [*own, ("file", "A file")])
+        if "date" in self.known_fields:
+            self.initial = {"by": "date", "period": "month"}
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("source") != "file":
+            self.cleaned_data["file"] = None
+        elif not self.cleaned_data.get("file") and "file" not in self.errors:
+            self.add_error("file", "Choose a file.")

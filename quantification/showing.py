@@ -1,0 +1,154 @@
+"""The sentences and tables that say what a study and an estimate found."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from common.filters import counted, figure
+
+Result = dict[str, Any]
+
+COUNTING = "cc"
+METHODS = {
+    "cc": ("Plain counting", "Counts the classifier's answers (CC)"),
+    "pcc": ("PCC", "Averages the classifier's probabilities"),
+    "acc": ("ACC", "Corrects the count for the classifier's known mistakes"),
+    "pacc": ("PACC", "Corrects the averaged probabilities for known mistakes"),
+    "emq": ("EMQ", "Adjusts probabilities and shares in turn, until they agree"),
+    "hdy": ("HDy", "Finds the mix of labels that best explains the classifier's scores"),
+    "hdx": ("HDx", "Finds the mix of labels that best explains the words"),
+    "svm-kld": ("SVM(KLD)", "A classifier trained to get the shares right"),
+    "svm-q": ("SVM(Q)", "A classifier trained to get both shares and texts right"),
+    "ordinal-tree": ("Ordinal tree", "Splits the scale in two, again and again"),
+}
+
+
+def title(method: str) -> str:
+    return METHODS.get(method, (method,))[0]
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def headline(study: Result) -> str:
+    best = study["recommended"]
+    errors, where = ("group_errors", "groups") if study["validation"]["groups"] else ("errors", "samples")
+    ours, counting = (points(study["methods"][name][errors]["ae"]) for name in (best, COUNTING))
+    sentence = (
+        f"{title(best)} is recommended. On {where} that it had not seen, it missed a label's true share by "
+        f"{ours} points on average"
+    )
+    if best == COUNTING:
+        return f"{sentence}."
+    doubt = " That lead is not clear enough to rely on." if float(counting) < float(ours) else ""
+    return f"{sentence}, where plain counting missed by {counting}.{doubt}"
+
+
+def method_rows(study: Result) -> list[dict[str, Any]]:
+    """From best to worst by the error that decides."""
+    deciding = "group_errors" if study["validation"]["groups"] else "errors"
+    ranked = sorted(study["methods"].items(), key=lambda pair: pair[1][deciding][study["measure"]])
+    return [
+        found["errors"]
+        | {
+            "name": name,
+            "title": title(name),
+            "about": METHODS.get(name, ("", ""))[1],
+            "points": points(found["errors"]["ae"]),
+            "group_points": found["group_errors"] and points(found["group_errors"]["ae"]),
+        }
+        for name, found in ranked
+    ]
+
+
+def agreement_sentence(study: Result) -> str:
+    found = study["agreement"]
+    if not found["documents"]:
+        return "Each text has one annotator's label, so how far annotators agree on them is not known."
+    sentence = (
+        f"On the {counted(found['documents'], 'text')} learnt from that two or more people labelled, "
+        f"two annotators gave the same label {found['observed']:.0%} of the time. "
+        f"Fleiss' kappa is {figure(found['kappa'])}, where 0 is chance and 1 is perfect."
+    )
+    if found["kappa_with_left_out"] is not None:
+        sentence += f" With the texts that were left out, it is {figure(found['kappa_with_left_out'])}."
+    return sentence
+
+
+def estimate_headline(estimate: Result) -> str:
+    """The shares of all the texts together. Those of several groups have no common interval."""
+    groups, parts = estimate["groups"], []
+    for label in estimate["labels"]:
+        share = sum(group["prevalence"][label] * group["size"] for group in groups) / estimate["size"]
+        parts.append(f"{share:.0%} “{label}”")
+    return f"The estimate for {counted(estimate['size'], 'text')} is {', '.join(parts[:-1])} and {parts[-1]}."
+
+
+def shared_warnings(estimate: Result) -> list[str]:
+    """Those that hold for every group, and so are said once."""
+    counts = Counter(warning for group in estimate["groups"] for warning in group["warnings"])
+    return [warning for warning, count in counts.items() if count == len(estimate["groups"])]
+
+
+def group_rows(estimate: Result) -> list[dict[str, Any]]:
+    shared = shared_warnings(estimate)
+    return [
+        {
+            "name": group["group"],
+            "size": group["size"],
+            "cells": [
+                (group["prevalence"][label], *group["interval"][label]) for label in estimate["labels"]
+            ],
+            "warnings": [warning for warning in group["warnings"] if warning not in shared],
+        }
+        for group in estimate["groups"]
+    ]
+
+
+def csv_rows(estimate: Result) -> Iterator[list[object]]:
+    yield [
+        "group",
+        "start",
+        "texts",
+        "label",
+        "prevalence",
+        "low",
+        "high",
+        "plain_counting",
+        "method",
+        "warnings",
+    ]
+    for group in estimate["groups"]:
+        for label in estimate["labels"]:
+            shares = [group["prevalence"][label], *group["interval"][label], group["counted"][label]]
+            about = [group["group"], group["start"], group["size"], label]
+            yield [
+                *about,
+                *(round(share, 4) for share in shares),
+                estimate["method"],
+                " ".join(group["warnings"]),
+            ]
+
+
+def text_lines(study: Result, estimate: Result) -> Iterator[str]:
+    """For a terminal."""
+    yield headline(study)
+    if study["agreement"]["documents"]:
+        yield agreement_sentence(study)
+    yield f"\nShares by {title(estimate['method'])}, with 95% intervals:\n"
+    rows, table = group_rows(estimate), [["group", "texts", *estimate["labels"]]]
+    for row in rows:
+        cells = [f"{share:.1%} ({100 * low:.1f} to {100 * high:.1f})" for share, low, high in row["cells"]]
+        table.append([row["name"], f"{row['size']:,}", *cells])
+    table = [["".join(c if c.isprintable() else " " for c in cell) for cell in line] for line in table]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for name, *cells in table:
+        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+    warnings = list(dict.fromkeys([*study["warnings"], *shared_warnings(estimate), *estimate["notes"]]))
+    warnings += [
+        f"{line[0]}: {warning}"
+        for row, line in zip(rows, table[1:], strict=True)
+        for warning in row["warnings"]
+    ]
+    yield from ["", *warnings] if warnings else []

@@ -1,0 +1,89 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from common.errors import Refusal
+from curation.gold import Rule
+from exchange.exporting.selection import Selection
+from exchange.importing.files import Files
+from exchange.models import Upload
+from exchange.uploads import sources_of
+from jobs.registry import Run, handler
+from projects.models import Member
+from quantification.actions import EstimateOptions
+from quantification.embedding import embedder_for
+from quantification.models import Estimate, Study
+from quantification.queries import gold_examples, question_in, unlabelled_records
+from quantification.texts.corpus import Corpus, corpus_of
+from quantification.texts.files import documents, keeping_field
+
+READING = 0.1  # of the progress
+
+
+@handler("study")
+def train_study(run: Run, study_id: int, lead_id: int, question_id: str, round_ids: list[int]) -> None:
+    if not (study := Study.objects.filter(pk=study_id).first()):
+        return
+    rounds = list(study.project.rounds.filter(pk__in=round_ids))
+    if len(rounds) < len(set(round_ids)):
+        raise Refusal("One of its rounds has been deleted. Choose the rounds again.")
+    selection = Selection(study.project, rounds, Member.objects.get(pk=lead_id))
+    examples = gold_examples(
+        selection,
+        question_in(selection, question_id),
+        Rule(study.rule),
+        study.group_by,
+        lambda share: run.progress(READING * share, "Gathering the gold labels"),
+    )
+    with _refusing():
+        embedder = embedder_for(study.project_id) if study.embeddings else None
+        quantifier = examples.train(
+            lambda share, stage: run.progress(READING + (1 - READING) * share, stage), embedder=embedder
+        )
+    result, saved = examples.described(quantifier), quantifier.to_bytes()
+    with run.finishing():
+        Study.objects.filter(pk=study_id).update(result=result, quantifier=saved)
+
+
+@handler("estimate")
+def compute_estimate(run: Run, estimate_id: int) -> None:
+    from quantification.methods.quantifier import Quantifier
+
+    if not (estimate := Estimate.objects.filter(pk=estimate_id).first()):
+        return
+    study, options = estimate.study, EstimateOptions(**estimate.options)
+    with _refusing(), _corpus(run, estimate, options) as corpus:
+        embedder = embedder_for(study.project_id) if study.embeddings else None
+        result = corpus.estimated_by(
+            Quantifier.from_bytes(bytes(study.quantifier or b""), embedder),
+            lambda share, stage: run.progress(READING + 0.85 * share, stage),
+            options.method,
+        )
+    with run.finishing():
+        Estimate.objects.filter(pk=estimate_id).update(result=result)
+        Upload.objects.filter(pk__in=[estimate.upload_id]).delete()
+
+
+@contextmanager
+def _corpus(run: Run, estimate: Estimate, options: EstimateOptions) -> Iterator[Corpus]:
+    with ExitStack() as stack:
+        files = None
+        if estimate.file_name:
+            sources = stack.enter_context(sources_of(estimate.upload))
+            files = Files(sources, keeping_field(sources, options.choices(), options.by))
+
+        def progress(count: int) -> None:
+            run.progress(READING * files.fraction_read() if files else 0, f"Read {count:,} texts")
+
+        records = documents(files or unlabelled_records(estimate.study.project))
+        corpus = stack.enter_context(corpus_of(records, options.grouping(), progress))
+        corpus.notes += files.cautions() if files else []
+        yield corpus
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """The pure packages say what is wrong with a ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise Refusal(str(error)) from error

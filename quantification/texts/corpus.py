@@ -1,0 +1,69 @@
+"""The texts to estimate, checked and set aside on disk, so that a fault shows before the long work."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any
+
+from common.errors import Refusal
+from exchange.formats import Record
+from exchange.importing.spool import Spool
+from quantification.texts.grouping import Group, Grouping
+
+if TYPE_CHECKING:
+    from quantification.methods.quantifier import Quantifier
+
+
+@dataclass
+class Corpus:
+    texts: Spool[tuple[str, str]]
+    groups: dict[str, Group]
+    notes: list[str]
+
+    def estimated_by(
+        self,
+        quantifier: "Quantifier",
+        progress: Callable[[float, str], None],
+        method: str = "",
+        seed: int = 0,
+    ) -> dict[str, Any]:
+        """What `accordant quantify --json` prints, and an estimate keeps."""
+        size = self.texts.count
+        found = quantifier.estimate(
+            ((self.groups[key], text) for batch in self.texts.batches() for key, text in batch),
+            method=method or None,
+            seed=seed,
+            progress=lambda done: progress(
+                done / size,
+                f"Classified {done:,} of {size:,} texts" if done < size else "Finding the intervals",
+            ),
+        )
+        by_group = {entry["group"]: entry for entry in found}
+        groups = [
+            by_group[group] | {"group": group.name, "start": group.start and group.start.isoformat()}
+            for group in dict.fromkeys(self.groups.values())
+        ]
+        method = method or quantifier.method
+        return {
+            "method": method,
+            "labels": quantifier.labels,
+            "size": size,
+            "groups": groups,
+            "notes": self.notes,
+        }
+
+
+@contextmanager
+def corpus_of(
+    records: Iterable[Record], grouping: Grouping, progress: Callable[[int], None] = lambda texts: None
+) -> Iterator[Corpus]:
+    with TemporaryFile() as file:
+        texts = Spool[tuple[str, str]](file)
+        for record in records:
+            texts.add((grouping.key(record.meta, record.place), record.text), len(record.text))
+            if texts.count % 1000 == 0:
+                progress(texts.count)
+        if not texts.count:
+            raise Refusal("There is no text to estimate.")
+        yield Corpus(texts, grouping.groups(), grouping.notes)

@@ -1,0 +1,80 @@
+"""Labelled texts to learn from, and what is known of their labels."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from agreement.measures import fleiss_kappa
+from common.errors import Refusal
+from quantification.texts.grouping import folded
+
+if TYPE_CHECKING:
+    from quantification.methods.quantifier import Quantifier
+
+# As in quantification.methods, which takes too long to import in a request.
+FEWEST_EXAMPLES = 10
+
+
+@dataclass
+class Examples:
+    texts: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    groups: list[str | None] = field(default_factory=list)
+    order: list[str] | None = None
+    votes: list[list[str]] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)  # by reason
+    votes_left_out: list[list[str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, text: str, label: str, votes: list[str], group: str) -> None:
+        self.texts.append(text)
+        self.labels.append(label)
+        self.votes.append(votes)
+        self.groups.append(folded(group) or None)
+
+    def leave_out(self, reason: str, votes: list[str]) -> None:
+        self.left_out[reason] += 1
+        self.votes_left_out.append(votes)
+
+    def refuse_too_few(self) -> None:
+        counts = Counter(self.labels)
+        details = [
+            f"“{label}” has {count} and needs {FEWEST_EXAMPLES - count} more."
+            for label, count in counts.items()
+            if count < FEWEST_EXAMPLES
+        ]
+        if len(counts) < 2:
+            details = [f"Only “{self.labels[0]}” has any." if counts else "No text has a decided label."]
+        if details:
+            raise Refusal(
+                f"Training needs at least {FEWEST_EXAMPLES} examples of each label, and two labels or more.",
+                [*details, *(f"Left out because {why}: {count:,}." for why, count in self.left_out.items())],
+            )
+
+    def train(self, progress: Callable[[float, str], None], **options: Any) -> "Quantifier":
+        from quantification.methods.study import train
+
+        self.refuse_too_few()
+        groups = self.groups if any(self.groups) else None
+        return train(self.texts, self.labels, order=self.order, groups=groups, progress=progress, **options)
+
+    def described(self, quantifier: "Quantifier") -> dict[str, Any]:
+        """The quantifier's study, with where its labels came from."""
+        kappa = fleiss_kappa(self.votes)
+        is_selected = any(len(set(votes)) > 1 for votes in self.votes_left_out)
+        agreement = {
+            "documents": sum(len(votes) > 1 for votes in self.votes),
+            "observed": kappa["observed"],
+            "kappa": kappa["value"],
+            # Leaving out what annotators disagreed on flatters the rest.
+            "kappa_with_left_out": fleiss_kappa(self.votes + self.votes_left_out)["value"]
+            if is_selected
+            else None,
+        }
+        warnings = [*quantifier.study["warnings"], *self.warnings]
+        return quantifier.study | {
+            "agreement": agreement,
+            "left_out": dict(self.left_out),
+            "warnings": warnings,
+        }

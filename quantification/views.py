@@ -1,0 +1,134 @@
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from common.downloads import svg_response
+from common.forms import refusals_shown_on
+from common.pages import page_of
+from jobs.queue import workers_alive
+from projects.access import access_project
+from quantification import actions, showing
+from quantification.access import access_estimate, access_study, estimates_of, studies_of
+from quantification.downloads import estimate_file
+from quantification.forms import EstimateForm, OptionsForm, StudyForm
+from quantification.texts.examples import FEWEST_EXAMPLES
+
+
+def prevalence(request: HttpRequest, project_id: int) -> HttpResponse:
+    lead = access_project(request.user, project_id, lead=True)
+    form = StudyForm(lead, request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect(actions.start_study(lead, **form.cleaned_data))
+    page = page_of(request, studies_of(lead), 10)
+    studies = [
+        (
+            study,
+            study.result and showing.headline(study.result),
+            estimates_of(lead).filter(study=study).defer("result", "study__result"),
+        )
+        for study in page
+    ]
+    context = {"member": lead, "form": form, "page": page, "studies": studies, "fewest": FEWEST_EXAMPLES}
+    return render(request, "quantification/prevalence.html", context)
+
+
+def study_page(request: HttpRequest, project_id: int, study_id: int) -> HttpResponse:
+    study, lead = access_study(request.user, project_id, study_id)
+    context = {"member": lead, "study": study, "job": study.job, "workers_alive": workers_alive()}
+    if result := study.result:
+        context |= {
+            "result": result,
+            "headline": showing.headline(result),
+            "methods": showing.method_rows(result),
+            "agreement": showing.agreement_sentence(result),
+            "estimates": estimates_of(lead).filter(study=study).defer("result", "study__result"),
+        }
+    return render(request, "quantification/study.html", context)
+
+
+def study_chart(request: HttpRequest, project_id: int, study_id: int, name: str) -> HttpResponse:
+    from quantification.charts import STUDY_CHARTS
+
+    study, _ = access_study(request.user, project_id, study_id)
+    if not study.result or name not in STUDY_CHARTS:
+        raise Http404("There is no such chart.")
+    return svg_response(STUDY_CHARTS[name](study.result))
+
+
+@require_POST
+def cancel_study(request: HttpRequest, project_id: int, study_id: int) -> HttpResponse:
+    study, _ = access_study(request.user, project_id, study_id)
+    actions.stop(study)
+    return redirect(study)
+
+
+@require_POST
+def delete_study(request: HttpRequest, project_id: int, study_id: int) -> HttpResponse:
+    actions.delete_study(access_study(request.user, project_id, study_id)[0])
+    return redirect("prevalence", project_id)
+
+
+def new_estimate(request: HttpRequest, project_id: int, study_id: int) -> HttpResponse:
+    study, lead = access_study(request.user, project_id, study_id)
+    if not study.result:
+        return redirect(study)
+    form = EstimateForm(study, request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect(actions.start_estimate(study, lead, form.options(), form.cleaned_data["file"]))
+    return render(request, "quantification/new_estimate.html", {"member": lead, "study": study, "form": form})
+
+
+def estimate_page(request: HttpRequest, project_id: int, estimate_id: int) -> HttpResponse:
+    estimate, lead = access_estimate(request.user, project_id, estimate_id)
+    form = OptionsForm(estimate.study, request.POST or None, initial=estimate.options)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            actions.estimate_again(estimate, form.options())
+            return redirect(estimate)
+    context = {
+        "member": lead,
+        "estimate": estimate,
+        "study": estimate.study,
+        "job": estimate.job,
+        "form": form,
+    }
+    if result := estimate.result:
+        context |= {
+            "result": result,
+            "headline": showing.estimate_headline(result),
+            "method": showing.title(result["method"]),
+            "warnings": dict.fromkeys([*estimate.study.result["warnings"], *showing.shared_warnings(result)]),
+            "page": page_of(request, showing.group_rows(result), 60),
+        }
+    return render(request, "quantification/estimate.html", context | {"workers_alive": workers_alive()})
+
+
+def estimate_chart(request: HttpRequest, project_id: int, estimate_id: int) -> HttpResponse:
+    from quantification.charts import prevalence_chart
+
+    estimate, _ = access_estimate(request.user, project_id, estimate_id)
+    if not estimate.result:
+        raise Http404("This estimate is not finished.")
+    return svg_response(prevalence_chart(estimate.result))
+
+
+def download_estimate(
+    request: HttpRequest, project_id: int, estimate_id: int, suffix: str
+) -> HttpResponseBase:
+    return estimate_file(access_estimate(request.user, project_id, estimate_id)[0], suffix)
+
+
+@require_POST
+def cancel_estimate(request: HttpRequest, project_id: int, estimate_id: int) -> HttpResponse:
+    estimate, _ = access_estimate(request.user, project_id, estimate_id)
+    actions.stop(estimate)
+    return redirect(estimate)
+
+
+@require_POST
+def delete_estimate(request: HttpRequest, project_id: int, estimate_id: int) -> HttpResponse:
+    estimate, _ = access_estimate(request.user, project_id, estimate_id)
+    actions.delete_estimate(estimate)
+    return redirect(estimate.study)

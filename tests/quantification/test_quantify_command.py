@@ -1,0 +1,64 @@
+"""`accordant quantify`. These tests have no database, so any use of one fails them."""
+
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.quantification.reviews import json_lines, reviews, reviews_file
+
+
+@pytest.fixture
+def quantify(tmp_path, capsys):
+    (tmp_path / "test.jsonl").write_bytes(reviews_file().read())
+
+    def run(content, *flags, name="train.jsonl"):
+        (tmp_path / name).write_text(content)
+        call_command("quantify", "--train", tmp_path / name, "--test", tmp_path / "test.jsonl", *flags)
+        return capsys.readouterr()
+
+    return run
+
+
+def test_a_training_export_with_two_questions_and_undecided_labels(quantify):
+    entries = [
+        {"text": entry["text"], "meta": {}, "spans": [], "round": "R", "submissions": 2}
+        | {"labels": {"Mood": entry["label"] if number >= 3 else None, "Topic": "art"}}
+        for number, entry in enumerate(reviews(33, 30))
+    ]
+    with pytest.raises(CommandError, match=r"“Mood”, “Topic”\. Name one with --question"):
+        quantify(json_lines(entries))
+    output = quantify(
+        json_lines(entries), "--question", "mood", "--by", "source", "--method", "PACC", "--json"
+    )
+    result = json.loads(output.out)
+    assert output.err == "Left out of training: 3 texts, as no label is decided.\n"
+    assert result["method"] == "pacc"
+    for group, name, truth in zip(result["groups"], ["=shop", "blog"], [0.1, 0.8], strict=True):
+        assert (group["group"], group["size"]) == (name, 50)
+        assert group["prevalence"]["negative"] == pytest.approx(truth, abs=0.05)
+        assert group["interval"]["negative"][0] <= truth <= group["interval"]["negative"][1]
+
+
+def test_a_table_with_a_named_column_prints_a_table(quantify):
+    table = "Review;Verdict\n" + "".join(f"{e['text']};{e['label']}\n" for e in reviews(20, 20))
+    output = quantify(table, "--question", "verdict", "--ordered", "Positive, Negative", name="train.csv")
+    heading, row = output.out.split("intervals:\n\n")[1].splitlines()[:2]
+    assert heading.split() == ["group", "texts", "positive", "negative"]
+    assert row.split()[:2] == ["all", "100"]
+    assert float(row.split()[2].removesuffix("%")) == pytest.approx(55, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("entries", "flags", "words"),
+    [
+        (reviews(12, 3), [], "“positive” has 3 and needs 7 more"),
+        (reviews(12, 0), [], "Only “negative” has any"),
+        ([{"text": "Fine"}], [], "No text in the training file has a label"),
+        (reviews(10, 10), ["--by", "shop"], "The fields are: “source”"),
+        (reviews(10, 10), ["--ordered", "negative,good"], "“positive” is missing from the order"),
+    ],
+)
+def test_plain_refusals(quantify, entries, flags, words):
+    with pytest.raises(CommandError, match=words):
+        quantify(json_lines(entries), *flags)
