@@ -20,10 +20,12 @@ from tests.support.site import Site
 IMPORT_SECONDS, EXPORT_SECONDS, MEGABYTES = 120, 30, 500
 
 
-def measured(site: Site, work: str, most_seconds: int, *arguments: object) -> bool:
+def measured(
+    site: Site, work: str, most_seconds: int, *arguments: object, project: str = "Benchmark"
+) -> bool:
     """The whole command, with its start-up. Processor time and memory leave out the PostgreSQL server."""
     started = time.perf_counter()
-    command = [*site.command, *map(str, arguments), "--project", "Benchmark"]
+    command = [*site.command, *map(str, arguments), *(["--project", project] if project else [])]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **site.surroundings)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started

@@ -5,14 +5,13 @@ import json
 from array import array
 from bisect import bisect_left
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
 
-from django.db import connection, transaction
 from pydantic_core import to_json
 
 from annotation.access import blind_documents
 from common.errors import Refusal
 from common.filters import counted
+from common.snapshots import snapshot
 from exchange.archive.format import KIND, MANIFEST, TABLES, VERSION
 from exchange.archive.table import Table
 from exchange.exporting.zips import File, zipped
@@ -41,7 +40,7 @@ def archive_for(member: Member) -> Iterator[bytes]:
 
 def archive_of(project: Project) -> Generator[bytes, None, None]:
     """The same project gives the same bytes: there is no id or time of writing in them."""
-    with _snapshot():
+    with snapshot():
         yield from zipped(_files(project))
 
 
@@ -62,24 +61,6 @@ def _files(project: Project) -> Iterator[File]:
     for table in TABLES.values():
         yield table.file, lines(table)
     yield MANIFEST, json.dumps({"format": KIND, "version": VERSION, "tables": tables}, indent=1)
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """A transaction that sees one state of the database and holds up no writer."""
-    with ExitStack() as stack:
-        if connection.in_atomic_block:
-            pass
-        elif connection.vendor == "postgresql":
-            stack.enter_context(transaction.atomic())
-            with connection.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        else:
-            # Not `atomic`, which begins IMMEDIATE and so takes the one writer's place.
-            cursor = stack.enter_context(connection.cursor())
-            cursor.execute("BEGIN DEFERRED")
-            stack.callback(connection.rollback)
-        yield
 
 
 class _Numbers:

@@ -69,8 +69,7 @@ def submit(round_, member, document, spans=(), **answers):
     return assignment
 
 
-@pytest.fixture
-def cast(db):
+def make_cast():
     """Members `lead`, `ann` and `bob` of `project`, whose `round` is untouched; `outsider` leads another."""
     from projects.actions.projects import add_member, create_project
 
@@ -80,6 +79,11 @@ def cast(db):
     outsider = create_project("Elsewhere", make_user("outsider")).members.get()
     round_ = make_round(project, [ann, bob])
     return SimpleNamespace(project=project, lead=lead, ann=ann, bob=bob, outsider=outsider, round=round_)
+
+
+@pytest.fixture
+def cast(db):
+    return make_cast()
 
 
 @pytest.fixture

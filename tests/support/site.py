@@ -66,6 +66,12 @@ class Site:
         assert not check or result.returncode == 0, result.stderr
         return result
 
+    def refusal(self, *arguments):
+        """The message of a command that must fail plainly."""
+        result = self.run(*arguments, check=False)
+        assert (result.returncode, "Traceback" in result.stderr) == (1, False), result.stderr
+        return result.stderr
+
     def evaluate(self, statements):
         """Run Python with the site's models at hand, and return what it assigns to `result`."""
         script = f"import json\nresult = None\n{statements}\nprint(json.dumps(result))"
@@ -78,9 +84,12 @@ class Site:
         return self._start("worker", *options)
 
     def get(self, path, **options):
+        return self.request("GET", path, **options)
+
+    def request(self, method, path, **options):
         with requests.Session() as session:
             session.trust_env = False  # No proxy.
-            return session.get(self.url + path, timeout=60, **options)
+            return session.request(method, self.url + path, timeout=60, **options)
 
     def close(self):
         for process in self.processes:

@@ -1,0 +1,53 @@
+"""Which migrations a database has had, and changing that as a whole or not at all."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
+
+Migration = tuple[str, str]  # an app and a name
+
+
+def applied_migrations() -> set[Migration]:
+    return set(MigrationRecorder(connection).applied_migrations())
+
+
+def known_migrations() -> set[Migration]:
+    return set(MigrationLoader(None).graph.nodes)
+
+
+def named(migrations: Iterable[Migration]) -> str:
+    return ", ".join(sorted(f"{app}.{name}" for app, name in migrations))
+
+
+def models_after(migrations: Iterable[Migration]) -> list[type[Model]]:
+    """A model for each table, as it was in the release that had these migrations."""
+    state = MigrationLoader(None).project_state(sorted(migrations))
+    models = state.apps.get_models(include_auto_created=True)
+    return [model for model in models if model._meta.managed and not model._meta.proxy]
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """A transaction in which tables can change. SQLite allows that only if its checks were off beforehand."""
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        yield
+
+
+def apply_migrations(migrations: Iterable[Migration]) -> None:
+    def settle(step: str, *_: object) -> None:
+        # PostgreSQL alters no table that has deferred checks waiting.
+        if step == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+    if targets := sorted(set(migrations) - applied_migrations()):
+        executor = MigrationExecutor(connection, settle)
+        # Our own plan, since Django's would go back to a target that an earlier one has passed.
+        graph = executor.loader.graph
+        needed = {key for target in targets for key in graph.forwards_plan(target)}
+        plan = [(graph.nodes[key], False) for key in needed - executor.loader.applied_migrations.keys()]
+        executor.migrate(targets, plan)

@@ -1,0 +1,54 @@
+"""A folder for each release, with the same simulated installation as an SQLite dump and as a backup."""
+
+import io
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from zipfile import ZipFile
+
+from accordant import __version__
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.zip"))
+CURRENT = Path(__file__).parent / __version__
+TOKEN = "acc_for-tests-only"
+
+
+def install_database(release, home):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "accordant.sqlite3")) as database:
+        database.executescript("PRAGMA synchronous=OFF;" + (release / "database.sql").read_bytes().decode())
+
+
+def backed_up():
+    from accordant.backup.writing import write_backup
+
+    write_backup(output := io.BytesIO())
+    return output.getvalue()
+
+
+def rows_of(content):
+    """A backup's rows by table. JSON is parsed, since each database spells it its own way."""
+
+    def parsed(value):
+        try:
+            return json.loads(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
+        except ValueError:
+            return value
+
+    files = ZipFile(io.BytesIO(content))
+    return {
+        table: [
+            dict(zip(listed["columns"], map(parsed, json.loads(line)), strict=True))
+            for line in files.read(f"{table}.jsonl").splitlines()
+        ]
+        for table, listed in json.loads(files.read("manifest.json"))["tables"].items()
+    }
+
+
+def assert_holds_all_of(release, content):
+    """When a migration moves or reshapes data on purpose, say here what becomes of the old rows."""
+    now = rows_of(content)
+    for table, rows in rows_of((release / "backup.zip").read_bytes()).items():
+        if rows:
+            assert [{column: row[column] for column in rows[0]} for row in now[table]] == rows, table
