@@ -1,6 +1,7 @@
 """Settings, all from the environment. docs/operations.md lists the variables."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 import platformdirs
@@ -18,6 +19,7 @@ if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
     raise ImproperlyConfigured("REDIS_URL must look like redis://HOST:6379/0.")
 # Seconds without a heartbeat after which a worker is taken for dead.
 WORKER_TIMEOUT = env.float("ACCORDANT_WORKER_TIMEOUT", 30)
+EMBEDDING_MODEL = env.str("ACCORDANT_EMBEDDING_MODEL", "")
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -27,6 +29,24 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DI
 SECRET_KEY = env.str("ACCORDANT_SECRET_KEY", "") or lazy(stored_secret_key, str)(ACCORDANT_HOME)
 DEBUG = env.bool("ACCORDANT_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ACCORDANT_HOSTS", default=[])]
+
+# Where a team reaches Accordant, through a proxy that speaks HTTPS.
+PUBLIC_URL = env.str("ACCORDANT_URL", "").strip().lower().removesuffix("/").removesuffix(":443")
+if PUBLIC_URL:
+    address = urlsplit(PUBLIC_URL)
+    if not address.hostname or f"https://{address.netloc}" != PUBLIC_URL or "@" in PUBLIC_URL:
+        raise ImproperlyConfigured("ACCORDANT_URL must look like https://annotate.example.org, with no path.")
+    if DEBUG:
+        raise ImproperlyConfigured("ACCORDANT_DEBUG would show the internet your data. Unset it.")
+    ALLOWED_HOSTS.append(address.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = address.netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains and the preload list bind sites that are not ours: the domain's owner decides.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 if database_url := env.str("DATABASE_URL", ""):
     if not database_url.startswith(("postgres://", "postgresql://")):
@@ -83,6 +103,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "common.middleware.PageMiddleware",
+    "accordant.first_account.Guard",
     "projects.audit.middleware",
 ]
 

@@ -1,13 +1,14 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from accordant import api_docs, views
+from accordant import api_docs, health, views
 
-APPS_WITH_API = ["projects", "guidelines", "annotation", "agreement", "curation"]
+APPS_WITH_API = ["projects", "guidelines", "annotation", "agreement", "curation", "quantification"]
 handler404, handler500 = views.not_found, views.server_error
 
 urlpatterns = [
     path("projects/<int:project_id>/", views.overview, name="project"),
+    path("health/", health.health, name="health"),
     path("demo/", views.add_demo, name="add-demo"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/v1/docs/", api_docs.Docs.as_view(url_name="api-schema"), name="api-docs"),

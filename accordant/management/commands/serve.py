@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from accordant.management.base import DatabaseCommand
 from accordant.server import listen, names_for, serve
 from accordant.supervisor import supervised_workers
+from common.errors import Refusal
 
 
 class Command(DatabaseCommand):
@@ -20,6 +21,11 @@ class Command(DatabaseCommand):
             help="where to listen; the default, 127.0.0.1, admits this computer only",
         )
         parser.add_argument("--demo", action="store_true", help="add a demo project, if it is not there yet")
+
+    def prepare(self) -> None:
+        if settings.PUBLIC_URL:
+            raise Refusal("ACCORDANT_URL is for `accordant web`, behind a proxy. Run that, or unset it.")
+        super().prepare()
 
     def handle(self, *, host: str, port: int, demo: bool, **options: Any) -> None:
         with listen(host, port) as listener, supervised_workers(0 if settings.REDIS_URL else 1):
