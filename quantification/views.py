@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 from common.downloads import svg_response
 from common.forms import refusals_shown_on
 from common.pages import page_of
-from jobs.queue import workers_alive
+from jobs.queue import retry, workers_alive
 from projects.access import access_project
 from quantification import actions, showing
 from quantification.access import access_estimate, access_study, estimates_of, studies_of
@@ -35,6 +35,9 @@ def prevalence(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def study_page(request: HttpRequest, project_id: int, study_id: int) -> HttpResponse:
     study, lead = access_study(request.user, project_id, study_id)
+    if study.job and "again" in request.POST:
+        retry(study.job)
+        return redirect(study)
     context = {"member": lead, "study": study, "job": study.job, "workers_alive": workers_alive()}
     if result := study.result:
         context |= {

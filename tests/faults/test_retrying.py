@@ -13,7 +13,8 @@ from curation.evaluations import request_evaluation
 from curation.gold import Rule
 from exchange.archive.actions import receive_archive, start_restoring
 from exchange.archive.writing import archive_of
-from exchange.formats import Choices
+from exchange.formats import Annotation, Choices, Record
+from exchange.importing.actions import import_records
 from exchange.importing.plan import Options
 from exchange.importing.uploaded import confirm_import, start_import
 from jobs.execution import claim
@@ -21,7 +22,9 @@ from jobs.models import Job, JobStatus
 from jobs.queue import run_here
 from jobs.recovery import MAX_ATTEMPTS, WORKER_DIED, requeue_or_fail
 from projects.models import Project
+from quantification.actions import EstimateOptions, start_estimate, start_study
 from tests.browser.editor_page import sign_in
+from tests.quantification.reviews import reviews, reviews_file, trained_study
 from tests.support.cast import submit
 
 
@@ -52,7 +55,22 @@ def restoration(cast):
     return started.get_absolute_url(), "Restore", lambda: Project.objects.count() == 3
 
 
-@pytest.mark.parametrize("start", [report, evaluation, import_, restoration])
+def study(cast):
+    labelled = (
+        Record(f"r{n}", entry["text"], {}, [Annotation("ann", labels={"Sentiment": entry["label"]})])
+        for n, entry in enumerate(reviews(30, 30))
+    )
+    import_records(cast.project, labelled, Options(round="Reviews"))
+    started = start_study(cast.lead, "mood", rounds=[cast.project.rounds.get(name="Reviews")])
+    return started.get_absolute_url(), "Try again", lambda: cast.project.studies.get().result
+
+
+def estimate(cast):
+    started = start_estimate(trained_study(cast.project), cast.lead, EstimateOptions(), reviews_file())
+    return started.get_absolute_url(), "Try again", lambda: started.study.estimates.get().result
+
+
+@pytest.mark.parametrize("start", [report, evaluation, import_, restoration, study, estimate])
 def test_a_job_that_failed_is_tried_again_from_its_page(live_server, cast, page, client, start):
     for annotator in cast.ann, cast.bob:
         submit(cast.round, annotator, "curie", mood="neutral")
