@@ -18,6 +18,8 @@ from jobs.recovery import DATABASE_ERRORS, Sweeper, beat_interval, pause_after
 # With Redis, reading the table only makes up for lost messages.
 SECONDS_BETWEEN_READS = 2.0 if settings.REDIS_URL else 0.2
 
+_signing_off = threading.Event()
+
 
 def worker_name() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
@@ -41,6 +43,7 @@ def work() -> None:
 
 def sign_off() -> None:
     """Hand back the running job, at no cost to its attempts, before this process ends."""
+    _signing_off.set()
     with suppress(*DATABASE_ERRORS):  # Then the sweeper recovers the job.
         for run in list(active_runs):
             run.claimed().update(
@@ -53,7 +56,8 @@ def _beat_and_sweep() -> None:
     sweeper = Sweeper()
     while True:
         try:
-            if not Worker.objects.filter(name=worker_name()).update(heartbeat_at=Now()):
+            is_listed = Worker.objects.filter(name=worker_name()).update(heartbeat_at=Now())
+            if not is_listed and not _signing_off.is_set():
                 Worker.objects.create(name=worker_name(), heartbeat_at=Now())
             sweeper.sweep()
         except DATABASE_ERRORS as error:
@@ -67,7 +71,7 @@ def _feed() -> None:
     waiting = queued.values_list("pk", flat=True)
     while True:
         try:
-            if not active_runs and (job_id := waiting.first()):
+            if not active_runs and (job_id := waiting.first()) and not _signing_off.is_set():
                 deliver(job_id)
         except DATABASE_ERRORS as error:
             pause_after(error)

@@ -111,6 +111,11 @@ class Postgres(Server):
         check = [self.programs / "pg_isready", "--quiet", "--dbname", self.url_of("postgres")]
         return subprocess.run(check).returncode == 0
 
+    def crash(self):
+        """End without a checkpoint, so that the next start has to replay the log."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+
     def url_of(self, database):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 

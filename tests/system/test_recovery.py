@@ -1,10 +1,12 @@
-"""Real worker processes, killed and restarted in mid-job."""
+"""Real processes, killed and restarted in mid-job and while edits stream in."""
 
 import psutil
 import pytest
 
+from common.outages import DOWN
 from tests.support.servers import Postgres, wait_until
 from tests.support.site import is_running
+from tests.support.team import Annotating, Team
 
 
 @pytest.fixture
@@ -39,13 +41,45 @@ def effects_once_finished(site):
     return site.evaluate("result = sorted(user.username for user in User.objects.all())")
 
 
-def test_a_killed_embedded_worker_is_replaced_and_its_job_finishes_once(site):
-    server = site.serve()
-    enqueue(site)
+def kill_in_mid_job(site):
     [worker] = busy_workers(site)
-    assert server.children() == [worker]
     worker.kill()
-    assert effects_once_finished(site) == ["effect-1-2"]
+    (site.folder / f"started-{worker.pid}").unlink()
+
+
+def import_and_report_under_fire(site, team):
+    """The worker is killed as it is about to commit the import, and its successor likewise in the report."""
+    for kind in "import", "report":
+        (site.folder / f"hold-{kind}").touch()
+    import_ = team.start_import(20, report=True)
+    busy_workers(site)
+    assert team.count("documents") == 0
+    kill_in_mid_job(site)
+    assert team.ended(import_)["status"] == "done"
+    kill_in_mid_job(site)
+    [round_] = team.api("GET", f"projects/{team.project}/rounds/").json()["results"]
+    report = f"rounds/{round_['id']}/report/"
+    wait_until(lambda: team.api("GET", f"{report}documents/").json().get("count"))
+    assert site.evaluate(
+        "jobs = Job.objects.filter(parent=None).order_by('pk').values_list('kind', 'status', 'attempts')\n"
+        "result = [list(jobs),"
+        "Document.objects.filter(project__name='Imports').count(), DocumentResult.objects.count()]"
+    ) == [[["import", "done", 2], ["report", "done", 2]], 20, 20]
+
+
+def test_on_one_computer_the_server_and_its_worker_are_killed_while_people_work(site):
+    server = site.serve()
+    team = Team(site)
+    with Annotating(team) as annotating:
+        annotating.goes_on()
+        server.kill()
+        server.start()
+        annotating.goes_on()
+        import_and_report_under_fire(site, team)
+        annotating.goes_on()
+    stored, acknowledged = annotating.stored_and_acknowledged()
+    assert stored == acknowledged
+    assert set(annotating.obstacles) - {503} == {None}
 
 
 def test_the_embedded_worker_ends_with_a_killed_server_and_hands_its_job_back(site):
@@ -66,16 +100,38 @@ def test_workers_without_redis_run_jobs_side_by_side(site):
     assert effects_once_finished(site) == ["effect-1-1", "effect-2-1", "effect-3-1"]
 
 
-def test_a_worker_outlives_restarts_of_redis_and_postgresql(site, postgres, redis):
+def test_for_a_team_every_process_is_stopped_in_turn_while_people_work(site, postgres, redis):
     site.env |= {"DATABASE_URL": postgres.create_database(), "REDIS_URL": redis.url}
+    server = site.serve()
     site.worker()
-    wait_until(lambda: site.evaluate("result = Worker.objects.count()"))
-    redis.stop()
-    enqueue(site)
-    redis.start()
-    [worker] = busy_workers(site)
-    postgres.stop()
-    postgres.start()
-    [effect] = effects_once_finished(site)
-    assert effect.startswith("effect-1-")
-    assert is_running(worker)
+    team = Team(site)
+    with Annotating(team) as annotating:
+        import_and_report_under_fire(site, team)
+
+        redis.stop()
+        (site.folder / "hold-import").touch()
+        import_ = team.start_import(30)
+        annotating.goes_on()
+        assert (team.job(import_)["status"], annotating.obstacles) == ("queued", [])
+        redis.start()
+
+        [worker] = busy_workers(site)
+        postgres.crash()
+        page, answer = team.page("/"), team.api("GET", import_)
+        assert (page.status_code, answer.status_code) == (503, 503)
+        assert DOWN in page.text
+        assert answer.json() == {"error": {"code": "unavailable", "message": DOWN, "details": []}}
+        refused = site.run("archive", "--project", "Imports", "-o", "archive.zip", check=False)
+        assert "Check DATABASE_URL, and that the server is running" in refused.stderr
+        (site.folder / f"started-{worker.pid}").unlink()
+        postgres.start()
+        annotating.goes_on()
+        assert (team.ended(import_)["status"], team.count("documents")) == ("done", 30)
+        assert is_running(worker)
+
+        server.kill()
+        server.start()
+        annotating.goes_on()
+    stored, acknowledged = annotating.stored_and_acknowledged()
+    assert stored == acknowledged
+    assert set(annotating.obstacles) == {503, None}

@@ -4,7 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from jobs.registry import handler
+from django.db import connection
+
+from jobs.registry import Run, handler
 from projects.models import User
 
 
@@ -16,3 +18,16 @@ def gated(run):
         time.sleep(0.05)
     with run.finishing():
         User.objects.create(username=f"effect-{run.job.pk}-{run.job.attempts}")
+
+
+def mark_done_unless_held(run, mark_done=Run.mark_done):
+    """A file `hold-KIND` stops the next such job at the worst moment: all written, nothing committed."""
+    hold = Path(f"hold-{run.job.kind}")
+    if connection.in_atomic_block and hold.exists():
+        held = hold.rename(f"started-{os.getpid()}")
+        while held.exists():
+            time.sleep(0.05)
+    return mark_done(run)
+
+
+Run.mark_done = mark_done_unless_held
