@@ -1,15 +1,31 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.utils import timezone
 
-from agreement.computing import parts
+from agreement.computing import parts, storing
 from agreement.computing.whole import Measured, parts_to_align
 from agreement.findings.gathering import Gathering
-from agreement.models import Case, DocumentResult, Report
+from agreement.models import Case, Report
+from common.inserting import refresh_statistics
 from jobs.registry import Run, handler
 
 ROWS_A_WRITE = 500
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A round's summaries are millions of objects without cycles, which each collection would walk again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @handler("report")
+@_without_garbage_collection()
 def compute_report(run: Run, report_id: int, revision: int | None = None, passes: int = 0) -> None:
     """Runs again after each set of parts. `revision` is the round's when the first set began."""
     report = _report(report_id)
@@ -20,10 +36,8 @@ def compute_report(run: Run, report_id: int, revision: int | None = None, passes
             then = {"revision": revision}
             return run.split("report.align", work, share=0.6, message="Aligning the annotations", then=then)
     measured = Measured(report)
-    work = [
-        {"report_id": report_id, "donors": donors, "samples": measured.samples}
-        for donors in measured.parts_to_sample()
-    ]
+    lacking, samples = measured.parts_to_sample()
+    work = [{"report_id": report_id, "donors": donors, "samples": samples} for donors in lacking]
     if work:
         # Nobody knows how many passes it will take, so each gets half of the one before.
         share, then = 0.18 / 2**passes, {"passes": passes + 1}
@@ -35,16 +49,22 @@ def compute_report(run: Run, report_id: int, revision: int | None = None, passes
 
 @handler("report.align")
 def align_part(run: Run, report_id: int, document_ids: list[int]) -> None:
-    rows = parts.align(_report(report_id), document_ids, run.pulse)
+    report = _report(report_id)
+    rows = parts.align(report, document_ids, run.pulse)
+    store_rows = storing.replacing_measurements(report, rows)
+    # Nobody sees them until the report is finished.
+    store_cases = storing.replacing_cases(report, document_ids, parts.cases(report, document_ids, rows))
     with run.finishing():
-        parts.store(rows)
+        store_rows()
+        store_cases()
 
 
 @handler("report.sample")
 def sample_part(run: Run, report_id: int, donors: list[tuple[int, list[int]]], samples: int) -> None:
-    rows = parts.sample(_report(report_id), dict(donors), samples, run.pulse)
+    report = _report(report_id)
+    store = storing.replacing_measurements(report, parts.sample(report, dict(donors), samples, run.pulse))
     with run.finishing():
-        parts.store(rows)
+        store()
 
 
 def _report(report_id: int) -> Report:
@@ -55,12 +75,14 @@ def _finish(run: Run, measured: Measured, revision: int) -> None:
     run.progress(0.96, "Putting the report together")
     result = measured.pooled()
     documents, gathering = result.pop("documents"), Gathering(measured)
-    # In short writes, which keep no annotator waiting. Nobody sees them until the report is finished.
+    if len(documents) > ROWS_A_WRITE:
+        refresh_statistics(Case)
     for start in range(0, len(documents), ROWS_A_WRITE):
-        rows, cases = measured.details(documents[start : start + ROWS_A_WRITE], gathering.add)
+        rows = measured.results(documents[start : start + ROWS_A_WRITE])
+        for text, cases in measured.texts_and_cases([row.document_id for row in rows]):
+            gathering.add(text, cases)
         run.pulse()
-        DocumentResult.objects.bulk_create(rows, ignore_conflicts=True)
-        Case.objects.bulk_create(cases, ignore_conflicts=True, batch_size=2000)
+        storing.replacing_results(measured.report, rows)()
     run.progress(0.98, "Looking for patterns in the disagreements")
     findings = gathering.findings(result["measures"], run.pulse)
     result["measured"] = measured.identities()
@@ -74,6 +96,4 @@ def _finish(run: Run, measured: Measured, revision: int) -> None:
             fingerprint=measured.fingerprint(),
             finished_at=timezone.now(),
         )
-    # Only a round's latest report is browsed, and its rows are as many as the spans.
-    for model in Case, DocumentResult:
-        model.objects.filter(report__round=measured.report.round_id, report__lt=measured.report.pk).delete()
+    storing.delete_earlier_rows(measured.report)

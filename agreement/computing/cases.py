@@ -29,7 +29,7 @@ def cases_of(
         if len(answers) > 1:
             found.append(_label_case(question, answers))
     for number, fields in enumerate(found):
-        yield Case(report=report, document_id=document_id, number=number, **fields)
+        yield Case(report_id=report.pk, document_id=document_id, number=number, **fields)
 
 
 def votes_of(group: Group, submissions: list[Submitted]) -> list[list[Any]]:

@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from agreement.computing.cases import cases_of
 from agreement.inputs import measurable, settings_for
 from agreement.measures import summaries
 from agreement.measures.inputs import PastLimitError
-from agreement.models import Measurement, Report
+from agreement.models import Case, Measurement, Report
 from annotation.models import Document, Status
 from annotation.submissions import Submitted, with_submissions
 from common.errors import Refusal
@@ -93,19 +94,23 @@ def sample(report: Report, donor_ids: dict[int, list[int]], samples: int, pulse:
     return rows
 
 
+def cases(report: Report, document_ids: list[int], fresh: list[Measurement]) -> list[Case]:
+    """The documents' cases, from the measurements that are `fresh` and from those stored for the others."""
+    unchanged = set(document_ids) - {row.document_id for row in fresh}
+    stored = report.round.measurements.filter(document__in=unchanged).select_related("document")
+    found = list[Case]()
+    for row in sorted([*fresh, *stored], key=lambda row: row.document_id):
+        submissions, disorders = list(map(Submitted._make, row.submissions)), row.summary["disorders"]
+        groups = disorders["alignment"] if disorders else []
+        found += cases_of(report, row.document_id, row.document.text, submissions, groups)
+    return found
+
+
+def donors_key(donor_fingerprints: list[str]) -> str:
+    return digest("".join(donor_fingerprints))
+
+
 def forget_changed_donors(row: Measurement, donor_fingerprints: list[str]) -> None:
     """Corpus samples are drawn from other documents, and hold only while those stay the same."""
-    key = digest("".join(donor_fingerprints))
-    if row.donors_key != key:
+    if row.donors_key != (key := donors_key(donor_fingerprints)):
         row.donors_key, row.summary["corpus"] = key, None
-
-
-def store(rows: list[Measurement]) -> None:
-    for row in rows:
-        row.pk = None
-    Measurement.objects.bulk_create(
-        rows,
-        update_conflicts=True,
-        unique_fields=["round", "document"],
-        update_fields=["key", "donors_key", "fingerprint", "submissions", "summary"],
-    )

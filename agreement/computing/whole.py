@@ -1,18 +1,20 @@
 """The work on a round as a whole: what is still lacking, and the pooled result."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from django.db.models import Count
 
-from agreement.computing.cases import cases_of
-from agreement.computing.parts import divide, forget_changed_donors
+from agreement.computing.parts import divide, donors_key, forget_changed_donors
 from agreement.inputs import questions_of, settings_for
 from agreement.measures import summaries
+from agreement.measures.disorder import first_samples
 from agreement.measures.pooling import pool
+from agreement.measures.summary import Summary
 from agreement.models import Case, DocumentResult, Measurement, Report
-from annotation.models import Round, Status
-from annotation.submissions import Submitted
+from annotation.models import Document, Round, Status
 from common.text import digest
 
 
@@ -24,32 +26,51 @@ def parts_to_align(round_: Round) -> list[list[int]]:
 
 
 class Measured:
-    """The measurements of all of a round's documents."""
+    """The measurements of all of a round's documents. Their summaries are long, and read only on demand."""
 
     def __init__(self, report: Report) -> None:
         self.report = report
         self.settings = settings_for(report.round.version.scheme, report.parameters)
-        stored = report.round.measurements.order_by("document")
-        self.rows = {row.summary["id"]: row for row in stored.defer("submissions", "key").iterator()}
-        self.outline = [
-            (name, length, len(self.rows[name].summary["annotators"]))
-            for name, length in stored.values_list("document__name", "document__length")
-        ]
+        self._stored = report.round.measurements.order_by("document")
+        columns = ("document", "document__name", "document__length", "summary__annotators")
+        listed = self._stored.values_list(*columns, "fingerprint", "donors_key")
+        self.ids, self.outline, self._fingerprints, self._donors_keys = {}, [], {}, {}
+        for pk, name, length, annotators, fingerprint, key in listed:
+            self.ids[name], self._fingerprints[name], self._donors_keys[name] = pk, fingerprint, key
+            self.outline.append((name, length, len(annotators)))
         self.donors = summaries.donor_ids(self.outline, self.settings)
-        for name, row in self.rows.items():
-            forget_changed_donors(row, [self.rows[donor].fingerprint for donor in self.donors.get(name, [])])
-        self.summaries = [row.summary for row in self.rows.values()]
-        self.samples = summaries.samples_wanted(self.summaries, self.settings)
 
-    def parts_to_sample(self) -> list[list[tuple[int, list[int]]]]:
-        """Each part lists documents with their donors. Donors are of like length, so parts go by length."""
-        donors, sizes = {}, []
-        for name, length, submissions in sorted(self.outline, key=lambda document: document[1]):
-            row, names = self.rows[name], self.donors.get(name, [])
-            if summaries.lacks(row.summary, self.samples, bool(names)):
-                donors[row.document_id] = [self.rows[donor].document_id for donor in names]
-                sizes.append((row.document_id, length, submissions))
-        return [[(pk, donors[pk]) for pk in part] for part in divide(sizes)]
+    @cached_property
+    def rows(self) -> dict[str, Measurement]:
+        rows = {row.summary["id"]: row for row in self._stored.defer("submissions", "key").iterator()}
+        for name, row in rows.items():
+            forget_changed_donors(row, self._donor_fingerprints(name))
+        return rows
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        return [row.summary for row in self.rows.values()]
+
+    def parts_to_sample(self) -> tuple[list[list[tuple[int, list[int]]]], int]:
+        """Parts that list documents with their donors, and the number of samples that each should reach."""
+        samples = first_samples(self.settings)
+        # Those with new donors need their first samples, whatever the summaries say.
+        lacking = {n for n in self.donors if self._donors_keys[n] != donors_key(self._donor_fingerprints(n))}
+        if not lacking:
+            samples = summaries.samples_wanted(self.summaries, self.settings)
+            lacking = {
+                n for n, row in self.rows.items() if summaries.lacks(row.summary, samples, n in self.donors)
+            }
+        # Donors are of like length, so parts go by length.
+        outline = sorted((entry for entry in self.outline if entry[0] in lacking), key=lambda entry: entry[1])
+        donors = {
+            self.ids[name]: [self.ids[donor] for donor in self.donors.get(name, [])] for name in lacking
+        }
+        parts = divide((self.ids[name], length, submissions) for name, length, submissions in outline)
+        return [[(pk, donors[pk]) for pk in part] for part in parts], samples
+
+    def _donor_fingerprints(self, name: str) -> list[str]:
+        return [self._fingerprints[donor] for donor in self.donors.get(name, [])]
 
     def fingerprint(self) -> str:
         return digest("".join(row.fingerprint for row in self.rows.values()))
@@ -63,28 +84,24 @@ class Measured:
         questions = questions_of(self.report.round.version.scheme)
         return pool(self.summaries, questions=questions, settings=self.settings)
 
-    def details(
-        self, parts: list[dict[str, Any]], tally: Callable[[str, list[Case]], None]
-    ) -> tuple[list[DocumentResult], list[Case]]:
-        """Rows for some of the pooled result's "documents". `tally` gets each one's text and cases."""
-        by_id = {self.rows[part["id"]].document_id: part for part in parts}
-        stored = Measurement.objects.filter(round=self.report.round_id, document__in=by_id)
+    def results(self, parts: list[dict[str, Any]]) -> list[DocumentResult]:
+        """Rows for some of the pooled result's "documents"."""
         headline = "gamma" if self.report.round.version.scheme.categories else "fleiss_kappa_labels"
-        results, cases = [], list[Case]()
-        for pk, text, entries in stored.order_by("document").values_list(
-            "document", "document__text", "submissions"
-        ):
-            submissions, measures = [Submitted._make(entry) for entry in entries], by_id[pk]["measures"]
-            results.append(
-                DocumentResult(
-                    report=self.report,
-                    document_id=pk,
-                    score=measures[headline]["value"],
-                    submissions=len(submissions),
-                    measures=measures,
-                )
+        return [
+            DocumentResult(
+                report_id=self.report.pk,
+                document_id=self.ids[part["id"]],
+                score=part["measures"][headline]["value"],
+                submissions=len(self.rows[part["id"]].summary["annotators"]),
+                measures=part["measures"],
             )
-            own = list(cases_of(self.report, pk, text, submissions, by_id[pk]["alignment"]))
-            tally(text, own)
-            cases += own
-        return results, cases
+            for part in parts
+        ]
+
+    def texts_and_cases(self, document_ids: list[int]) -> Iterator[tuple[str, list[Case]]]:
+        stored = Case.objects.filter(report=self.report, document__in=document_ids).order_by(
+            "document", "number"
+        )
+        cases = {pk: list(own) for pk, own in groupby(stored, lambda case: case.document_id)}
+        for pk, text in Document.objects.filter(pk__in=document_ids).order_by("pk").values_list("pk", "text"):
+            yield text, cases.get(pk, [])

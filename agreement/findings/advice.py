@@ -56,8 +56,12 @@ def _examples(report: Report, wanted: Q) -> list[int]:
     fields = ("document", "id", "categories", *differences)
     rows = report.cases.filter(wanted).order_by("document", "number").values_list(*fields)[:CANDIDATES]
     seen, ranked = Counter[int](), []
-    plainest = sorted((row[2].count("|") + sum(map(bool, row[3:])), *row[:2]) for row in rows)
-    for clutter, document, pk in plainest:
-        ranked.append((seen[document], clutter, pk))
-        seen[document] += 1
+    plainest = sorted(rows, key=lambda row: (_clutter(row), row[0]))
+    for place, row in enumerate(plainest):
+        ranked.append((seen[row[0]], place, row[1]))
+        seen[row[0]] += 1
     return [pk for *_, pk in sorted(ranked)[:EXAMPLES_KEPT]]
+
+
+def _clutter(row: tuple[Any, ...]) -> int:
+    return int(row[2].count("|")) + sum(map(bool, row[3:]))

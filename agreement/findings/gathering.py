@@ -1,4 +1,4 @@
-"""Tallies a report's cases as they are made, a document at a time, and then applies the rules."""
+"""Tallies a report's cases, a document at a time, and then applies the rules."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator

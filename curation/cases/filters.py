@@ -132,7 +132,7 @@ class CaseFilterForm(forms.Form):
         if given["decided"]:
             is_decided = has_one_of(self.round.decisions.all())
             cases = cases.filter(is_decided if given["decided"] == "yes" else ~is_decided)
-        return cases.order_by(*(("document", "start", "number") if given["order"] else ("-disorder", "id")))
+        return cases.order_by(*(("document", "start", "number") if given["order"] else ("-disorder", "document", "number")))
 
     def slots(self) -> dict[str, list[str]]:
         """The values to draw a control for. An empty one lets a first or second category or name be added."""
