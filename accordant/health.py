@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -22,8 +22,13 @@ _database_thread, _broker_thread = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 @never_cache
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
-    parts = _states()
-    return JsonResponse(parts, status=503 if "down" in parts.values() else 200)
+    states = _states()
+    return JsonResponse(states, status=503 if "down" in states.values() else 200)
+
+
+def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Answers first: a session would need the database, and a monitor may ask by any name, without HTTPS."""
+    return lambda request: health(request) if request.path == "/health/" else get_response(request)
 
 
 def _states() -> dict[str, str]:

@@ -43,7 +43,6 @@ if PUBLIC_URL:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = address.netloc
-    SECURE_REDIRECT_EXEMPT = ["^health/$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains and the preload list bind sites that are not ours: the domain's owner decides.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
@@ -93,6 +92,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "accordant.health.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -177,7 +177,7 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": ["accordant.api_docs.add_errors"],
+    "POSTPROCESSING_HOOKS": ["accordant.api_docs.add_errors", "accordant.api_docs.add_summaries"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},

@@ -15,6 +15,7 @@ from annotation.queries import progress
 from common.api import error_body
 from common.middleware import outage_response
 from guidelines.queries import latest_version
+from jobs.queue import workers_alive
 from projects.access import access_project
 from projects.models import User
 
@@ -28,6 +29,7 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
         context |= across_versions(project) | {
             "counts": progress(Assignment.objects.filter(round__in=rounds), by="round"),
             "computing": rounds_being_computed(project),
+            "workers_alive": workers_alive(),
             "has_documents": project.documents.exists(),
             "has_team": project.members.count() > 1,
             "latest_version": latest_version(project),

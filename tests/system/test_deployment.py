@@ -10,8 +10,9 @@ import requests
 import yaml
 from django.db.models.functions import Now
 
+from agreement.actions import request_report
 from jobs.models import Worker
-from tests.support.cast import PASSWORD
+from tests.support.cast import PASSWORD, submit
 from tests.support.servers import wait_until
 from tests.support.site import CHECKOUT, Site
 
@@ -122,7 +123,11 @@ def test_a_team_from_the_first_account_to_a_report_by_a_worker_elsewhere(
     redis.process.send_signal(signal.SIGSTOP)
     postgres.process.send_signal(signal.SIGSTOP)
     try:
-        assert health(site) == {"database": "down", "broker": "down", "workers": "unknown"}
+        assert lead.ask("GET", "/health/").json() == {
+            "database": "down",
+            "broker": "down",
+            "workers": "unknown",
+        }
     finally:
         redis.process.send_signal(signal.SIGCONT)
         postgres.process.send_signal(signal.SIGCONT)
@@ -150,6 +155,16 @@ def test_djangos_deployment_checks_pass(site):
 def test_a_server_that_is_set_up_wrongly_does_not_start(site, command, environment, reason):
     site.env |= environment
     assert reason in site.refusal(command, "--port", site.port)
+
+
+def test_the_overview_says_when_reports_wait_for_a_worker(cast, client_of):
+    for member in cast.ann, cast.bob:
+        submit(cast.round, member, "curie", mood="neutral")
+    request_report(cast.round)
+    lead, overview = client_of(cast.lead), cast.project.get_absolute_url()
+    assert "No worker is running" in lead.get(overview).text
+    Worker.objects.create(name="test", heartbeat_at=Now())
+    assert "Computing 1 report" in lead.get(overview).text
 
 
 def test_health_without_redis(transactional_db, client):
