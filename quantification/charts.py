@@ -113,7 +113,7 @@ def _by_group(estimate: Result) -> str:
             )
         axes.set_yticks(range(len(groups)), [charts.label(group["group"]) for group in groups])
         axes.set_yticks([row + 0.5 for row in range(len(groups) - 1)], minor=True)
-        axes.tick_params(axis="y", which="both", length=0)
+        axes.tick_params(axis="y", which="both", length=0, pad=8)
         axes.grid(False, axis="y")
         axes.grid(True, axis="y", which="minor")
         axes.grid(True, axis="x")
