@@ -1,5 +1,6 @@
 """The API's schema and its browsable documentation."""
 
+import re
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -16,9 +17,12 @@ ERROR = {
     "required": ["error"],
     "properties": {"error": {"type": "object", "required": list(CAUSE), "properties": CAUSE}},
 }
+VERBS = {"get": "Get", "post": "Create", "put": "Replace", "patch": "Change", "delete": "Delete"}
 
 
 class Docs(SpectacularSwaggerSplitView):
+    template_name = "api_docs.html"
+
     @extend_schema(exclude=True)
     def get(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         response = super().get(request, *args, **kwargs)
@@ -34,3 +38,28 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
         for operation in operations.values():
             operation["responses"]["4XX"] = {"description": "Refused, with the reason.", "content": content}
     return result
+
+
+def add_summaries(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """The first sentence of each description or, failing that, what the method and path say."""
+    for path, operations in result["paths"].items():
+        of_get = operations.get("get", {}).get("description")
+        for method, operation in operations.items():
+            description = operation.get("description", "")
+            # A view's docstring stands for all its methods, and tells of what GET gives.
+            is_own = method == "get" or description != of_get
+            if is_own and description[:1].isalpha():
+                summary = re.split(r"\.(?:\s|$)", description)[0]
+            else:
+                summary = _plain_summary(method, path)
+            operation["summary"] = " ".join(summary.split())
+            operation["description"] = description or f"{summary}."
+    return result
+
+
+def _plain_summary(method: str, path: str) -> str:
+    noun = re.findall(r"/([\w-]+)(?=/)", path)[-1].replace("-", " ")
+    if method == "get" and path.endswith("s/"):
+        return f"List the {noun}"
+    one = re.sub("s$", "", re.sub("ies$", "y", noun))
+    return f"{VERBS[method]} {'the' if one == noun else 'an' if one[0] in 'aeiou' else 'a'} {one}"

@@ -3,7 +3,7 @@ import re
 from collections.abc import Container, Iterable
 from itertools import count
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def digest(text: str) -> str:
@@ -12,7 +12,7 @@ def digest(text: str) -> str:
 
 def is_storable(text: str) -> bool:
     """PostgreSQL refuses NUL, and half a surrogate pair is not Unicode."""
-    return _UNSTORABLE.search(text) is None
+    return UNSTORABLE.search(text) is None
 
 
 def quoted_list(names: Iterable[str], most: int = 12) -> str:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -104,6 +105,12 @@ class ChoicesForm(forms.Form):
     annotator = forms.CharField(
         label="Annotator", max_length=NAME_LENGTH, required=False, help_text="For work that names nobody."
     )
+    missing = forms.CharField(
+        label="Values that mean no answer",
+        max_length=500,
+        required=False,
+        help_text="Missing values such as 99 or -, with commas between them.",
+    )
     round = forms.CharField(
         max_length=NAME_LENGTH, required=False, help_text="An existing round's name, or a new one."
     )
@@ -124,6 +131,9 @@ class ChoicesForm(forms.Form):
             absent.add("round_per_file")
         if summary.read_as and not (summary.annotators or summary.problems):
             absent |= {"round", "new_version"}
+        if not (summary.labels or self._choices.missing):
+            absent.add("missing")
+        self.initial["missing"] = ", ".join(self._choices.missing)
         if len(summary.rounds) == 1 and not self._options.round_per_file:
             self.initial["round"] = summary.rounds[0]["name"]
         for name in absent:
@@ -141,7 +151,7 @@ class ChoicesForm(forms.Form):
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         names = {
-            "How the files are read": ["format", "encoding", "offsets", "empty", "annotator"],
+            "How the files are read": ["format", "encoding", "offsets", "empty", "annotator", "missing"],
             "Columns": list(self._columns),
             "Where annotations go": ["round", "round_per_file", "new_version"],
         }
@@ -160,6 +170,8 @@ class ChoicesForm(forms.Form):
         choices: dict[str, Any] = {
             name: value or None for name, value in changed.items() if name not in self._columns
         }
+        if "missing" in changed:
+            choices["missing"] = [*filter(None, map(str.strip, re.split("[,;]", changed["missing"])))]
         if changed.keys() & self._columns.keys():
             choices["columns"] = {column: self.cleaned_data[name] for name, column in self._columns.items()}
         earlier = Choices(encoding=self._choices.encoding) if "format" in changed else self._choices

@@ -18,15 +18,17 @@ from exchange.importing.actions import add_text
 from exchange.importing.files import Files
 from exchange.importing.plan import Options
 from exchange.importing.predictions import import_predictions
+from exchange.importing.queries import pending_imports
 from exchange.importing.summary import Summary
-from exchange.importing.uploaded import confirm_import, preview_again, start_import
+from exchange.importing.uploaded import confirm_import, preview_again, project_for_upload, start_import
 from exchange.models import Import
 from exchange.receiving import receives_many_files
 from exchange.uploads import sources_in_request
 from jobs.queue import cancel, workers_alive
 from projects.access import access_project
-from projects.actions.projects import create_project
 from projects.models import User
+
+IMPORTING = ("import", "report")
 
 
 @receives_many_files
@@ -42,8 +44,7 @@ def add_documents(request: HttpRequest, project_id: int) -> HttpResponse:
     if upload.is_valid():
         with refusals_shown_on(upload):
             return redirect(start_import(member.project, user, upload.files_given(), Choices(), Options()))
-    waiting = member.project.imports.filter(user=user, upload__isnull=False).reverse()[:5]
-    context = {"member": member, "paste": paste, "upload": upload, "waiting": waiting}
+    context = {"member": member, "paste": paste, "upload": upload, "waiting": pending_imports(member)}
     return render(request, "exchange/import.html", context)
 
 
@@ -54,7 +55,7 @@ def existing_work(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             user = cast(User, request.user)
-            project = create_project(form.cleaned_data["name"], user)
+            project = project_for_upload(form.cleaned_data["name"], user)
             return redirect(start_import(project, user, form.files_given(), Choices(), Options()))
     return render(request, "exchange/import_new.html", {"form": form})
 
@@ -77,9 +78,12 @@ def preview(request: HttpRequest, import_id: int) -> HttpResponse:
         return redirect(import_)
     if form.is_valid():
         with refusals_shown_on(form):
-            _act(request.POST.get("do", ""), import_, form)
-            return redirect(import_)
-    context |= {"form": form, "workers_alive": workers_alive()}
+            action = request.POST.get("do", "")
+            _act(action, import_, form)
+            # In the address, since a message would be gone when the finished preview is loaded.
+            held_back = "?changed" if action in IMPORTING and form.has_changed() else ""
+            return redirect(import_.get_absolute_url() + held_back)
+    context |= {"form": form, "was_changed": "changed" in request.GET, "workers_alive": workers_alive()}
     return render(request, "exchange/import_preview.html", context)
 
 
@@ -87,7 +91,7 @@ def _act(action: str, import_: Import, form: ChoicesForm) -> None:
     """Nothing is imported under choices that have had no preview."""
     choices, options = form.chosen()
     offer = (import_.summary or {}).get("offer")
-    if action in ("import", "report") and not form.has_changed():
+    if action in IMPORTING and not form.has_changed():
         confirm_import(import_, seen_job_id=import_.job_id, report=action == "report")
     elif action == "new-version" and offer:
         name = None if options.round_per_file else offer["round"]

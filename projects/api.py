@@ -20,7 +20,8 @@ from projects.models import NAME_LENGTH, Event, Invitation, Member, Project, Rol
 
 
 class InProject(generics.GenericAPIView[Any]):
-    """A view under /projects/{project_id}/. `queryset` tells the schema the model; `rows` gives the data."""
+    # A view under /projects/{project_id}/. `queryset` tells the schema the model; `rows` gives the data.
+    # As a docstring, this would describe every route that has none of its own.
 
     annotators_may_read = False
 

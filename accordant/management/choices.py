@@ -22,6 +22,9 @@ def add_choice_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--empty", choices=list(EMPTY_MEANINGS), help="what an empty annotation means")
     group.add_argument("--annotator", metavar="NAME", help="who made annotations that name nobody")
     group.add_argument(
+        "--missing", metavar="VALUE", action="append", help="a label that means no answer; may be repeated"
+    )
+    group.add_argument(
         "--column",
         metavar="NAME=ROLE",
         dest="columns",
@@ -33,7 +36,7 @@ def add_choice_arguments(parser: ArgumentParser) -> None:
 
 def choices_from(options: Mapping[str, Any]) -> Choices:
     given = {name: options[name] for name in ("format", "encoding", "offsets", "empty", "annotator")}
-    return Choices(**given, columns=dict(options["columns"] or ()))
+    return Choices(**given, columns=dict(options["columns"] or ()), missing=options["missing"] or ())
 
 
 def sources_at(paths: Sequence[Path]) -> list[Source]:
@@ -58,6 +61,7 @@ def reading_lines(reading: Reading) -> Iterator[str]:
     ]
     for column, role in reading.used.get("columns", {}).items():
         flags.append(f"--column {shlex.quote(f'{column}={role}')}")
+    flags += [f"--missing={shlex.quote(value)}" for value in reading.used.get("missing", ())]
     if flags and flags != ["--format corpus"]:
         yield f"Read as: {' '.join(flags)}"
     for what, (count, place) in reading.losses.items():

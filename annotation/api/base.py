@@ -19,7 +19,7 @@ confirmed = extend_schema(parameters=[CONFIRM])
 
 
 class InRound(InProject):
-    """A view under /rounds/{round_id}/."""
+    # A view under /rounds/{round_id}/.
 
     @cached_property
     def _access(self) -> tuple[Round, Member]:

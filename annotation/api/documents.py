@@ -40,7 +40,7 @@ class WholeDocumentSerializer(DocumentSerializer):
 
 
 class Documents(InProject, generics.ListAPIView[Document]):
-    """Without their texts. Documents are added by an import."""
+    """The documents, without their texts. They are added by an import."""
 
     queryset, serializer_class = Document.objects.none(), DocumentSerializer
     filterset_fields = ["name"]

@@ -100,7 +100,7 @@ class OneRound(InRound):
         return self.answer(self.round)
 
     def patch(self, request: Request, round_id: int) -> Response:
-        """Rename it."""
+        """Rename a round."""
         rounds.rename_round(self.round, checked(RoundSerializer, request.data)["name"])
         return self.answer(self.round)
 

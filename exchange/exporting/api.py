@@ -10,7 +10,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotation.models import Round
 from common.errors import Refusal
+from common.text import quoted_list
 from exchange.exporting.counting import counts_of
 from exchange.exporting.export import Export
 from exchange.exporting.options import ALL, FORMATS, LABELS, LARGEST_SEED, Options
@@ -25,7 +27,7 @@ class ExportQuery(serializers.Serializer[Any]):
     labels = serializers.ChoiceField(LABELS, default=ALL)
     format = serializers.ChoiceField(list(FORMATS.items()), default="corpus")
     round = serializers.ListField(
-        child=serializers.IntegerField(), required=False, help_text="Ids of rounds; by default, all."
+        child=serializers.CharField(), required=False, help_text="Ids or names of rounds; by default, all."
     )
     version = serializers.IntegerField(
         min_value=1, required=False, help_text="A guideline version's number; by default, the latest used."
@@ -92,9 +94,21 @@ class CountsView(ExportView):
 def _asked_for(request: Request, project_id: int, shape: type[ExportQuery]) -> tuple[Export, bool]:
     member = access_project(request.user, project_id, lead=True)
     query = shape(data=request.query_params)
+    if unknown := sorted(request.query_params.keys() - query.fields.keys()):
+        raise Refusal(
+            f"Unknown parameter: {quoted_list(unknown)}. The parameters are {', '.join(query.fields)}."
+        )
     query.is_valid(raise_exception=True)
-    chosen, rounds = dict(query.validated_data), member.project.rounds.in_bulk()
-    ids, exact = dict.fromkeys(chosen.pop("round", [])), chosen.pop("exact", False)
-    if unknown := ids.keys() - rounds.keys():
-        raise Refusal(f"This project has no round with the id {min(unknown)}.")
-    return Export(Selection(member.project, [rounds[pk] for pk in ids], member), Options(**chosen)), exact
+    chosen, rounds = dict(query.validated_data), list(member.project.rounds.all())
+    named = dict.fromkeys(_round(given, rounds) for given in chosen.pop("round", []))
+    exact = chosen.pop("exact", False)
+    return Export(Selection(member.project, list(named), member), Options(**chosen)), exact
+
+
+def _round(given: str, rounds: list[Round]) -> Round:
+    found = [round_ for round_ in rounds if given in (str(round_.pk), round_.name)]
+    if len(found) == 1:
+        return found[0]
+    cause = "is one round's id and another's name" if found else "is neither the id nor the name of a round"
+    listed = [f"“{round_.name}” has the id {round_.pk}." for round_ in found or rounds]
+    raise Refusal(f"“{given}” {cause}.", listed)

@@ -9,6 +9,7 @@ from agreement.queries import latest_report
 from annotation.models import Round
 from common.filters import counted, figure
 from curation.gold import Rule
+from exchange.exporting.card_usage import usage
 from exchange.exporting.columns import features
 from exchange.exporting.export import Export
 from exchange.exporting.tally import Tally
@@ -29,7 +30,7 @@ RULES = {
 def card(export: Export) -> str:
     """To be called once the export's tally is whole."""
     blocks = [*_opening(export), *_contents(export), *_agreement(export), *_deciding(export)]
-    return _front_matter(export) + "\n\n".join([*blocks, *_left_out(export.tally)]) + "\n"
+    return _front_matter(export) + "\n\n".join([*blocks, *_left_out(export.tally), *usage(export)]) + "\n"
 
 
 def _front_matter(export: Export) -> str:
@@ -50,11 +51,20 @@ def _opening(export: Export) -> Iterator[str]:
     if project.description:
         yield _plain(project.description)
     version = f", in the terms of guideline version {export.version.number}" if export.version else ""
+    held = {
+        "label": sum(labels.total() for labels in tally.labels.values()),
+        "span": tally.categories.total(),
+    }
+    content = " and ".join(counted(count, noun) for noun, count in held.items() if count) or "no annotation"
     yield (
-        f"{counted(tally.documents, 'document')} with {counted(tally.categories.total(), 'span')}{version}, "
-        f"from {counted(tally.submissions, 'submission')} by {counted(len(tally.annotators), 'annotator')}. "
-        "Offsets are Unicode code points, end exclusive."
-        + (" Annotators' names are replaced by pseudonyms." if options.pseudonymise else "")
+        f"{counted(tally.documents, 'document')} with {content}{version}, "
+        f"from {counted(tally.submissions, 'submission')} by {counted(len(tally.annotators), 'annotator')}."
+        + (" Offsets are Unicode code points, end exclusive." if held["span"] else "")
+        + (
+            " Annotators' names are replaced by pseudonyms, and rounds are numbered."
+            if options.pseudonymise
+            else ""
+        )
     )
     if export.shares:
         together = (
@@ -76,6 +86,9 @@ def _contents(export: Export) -> Iterator[str]:
         yield "The labels are ordered, as listed." if question.ordered else "The labels have no order."
         labels = dict.fromkeys([*question.labels, *tally.labels[name]])
         yield _shares("Label", "Documents" if export.rule else "Submissions", labels, tally.labels[name])
+        if export.shares:
+            rows = ([label, *(tally.split_labels[name, label, s] for s in export.shares)] for label in labels)
+            yield _table(["Documents by split", *export.shares], rows)
     if categories := dict.fromkeys(c.name for version in versions for c in version.scheme.categories):
         yield "## Span categories"
         yield _shares("Category", "Spans", categories, tally.categories)
@@ -98,11 +111,17 @@ def _measures(round_: Round) -> Iterator[list[object]]:
         return
     doubt = " (submissions have changed since)" if report.is_stale else ""
     for headline in headlines(report.result, round_.version.scheme):
-        if headline.leads or headline.key.endswith(".ordinal"):
+        if headline.leads or headline.key.endswith((".nominal", ".ordinal")):
             measure = headline.measure
             about = "about " if measure["value"] is not None and not measure["exact"] else ""
             interval = " to ".join(map(figure, measure["interval"] or []))
-            yield [*head, headline.title + doubt, about + figure(measure["value"]), interval]
+            yield [*head, _in_full(headline.title) + doubt, about + figure(measure["value"]), interval]
+
+
+def _in_full(title: str) -> str:
+    """There are several kappas and alphas, and a card is read without the report."""
+    named = re.sub(r"^(\w+) alpha", lambda found: f"Krippendorff's {found[1].lower()} alpha", title)
+    return re.sub("^Kappa", "Fleiss' kappa", named)
 
 
 def _deciding(export: Export) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """One export: a selection and options, checked, and read as entries."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from exchange.exporting.columns import Type, meta_types
 from exchange.exporting.options import ALL, Options
 from exchange.exporting.selection import Selection
 from exchange.exporting.splits import parse_split, with_splits
-from exchange.exporting.submissions import Entry, corpus_entries, tallied
+from exchange.exporting.submissions import Entry, corpus_entries, labels_in, tallied
 from exchange.exporting.tally import Tally
 from exchange.exporting.training import Training
 from guidelines.models import GuidelineVersion
@@ -24,7 +25,8 @@ class Export:
     """Whatever is refused is refused here, before a byte is sent. `tally` fills as entries are read."""
 
     def __init__(self, selection: Selection, options: Options) -> None:
-        self.selection, self.options, self.tally = selection, options, Tally()
+        self.selection = replace(selection, numbers_rounds=options.pseudonymise)
+        self.options, self.tally = options, Tally()
         self.shares = parse_split(options.split) if options.split else {}
         self.rule = None if options.labels == ALL else Rule(options.labels)
         self.version = self._chosen_version() if self.rule else None
@@ -37,9 +39,8 @@ class Export:
 
     @property
     def title(self) -> str:
-        return " ".join(
-            map(str, [self.selection.project, *self.selection.chosen_rounds, self.options.labels])
-        )
+        rounds = self.selection.rounds.values() if self.selection.chosen_rounds else ()
+        return " ".join(map(str, [self.selection.project, *rounds, self.options.labels]))
 
     @property
     def has_unsubmitted(self) -> bool:
@@ -79,6 +80,8 @@ class Export:
         self.tally.splits.update(dict.fromkeys(self.shares, 0))
         for entry in with_splits(entries, self.shares, self.options.seed, self.options.group_by):
             self.tally.splits[entry["split"]] += 1
+            for question, label in labels_in(entry).items():
+                self.tally.split_labels[question, label, entry["split"]] += 1
             yield entry
 
     def _chosen_version(self) -> GuidelineVersion:

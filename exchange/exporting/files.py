@@ -35,7 +35,7 @@ def written(export: Export) -> Written:
     """Nothing is read until the chunks are. After the last, the export's tally is whole."""
     export.count_unread()
     what = f"{export.rule} labels" if export.rule else "every submission"
-    rounds = quoted_list(round_.name for round_ in export.selection.rounds.values())
+    rounds = quoted_list(map(str, export.selection.project.rounds.filter(pk__in=export.selection.rounds)))
     record(export.selection.project.pk, Verb.EXPORTED, f"{what} as {export.options.format}; rounds: {rounds}")
     if single := _single(export):
         return Written(encoded(single.write(export)), single.suffix, single.content_type)

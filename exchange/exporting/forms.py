@@ -11,7 +11,10 @@ from projects.models import Member
 
 class ExportForm(forms.Form):
     labels = forms.ChoiceField(
-        label="What to download", widget=forms.RadioSelect, initial=ALL, choices=LABELS
+        label="What to download",
+        widget=forms.RadioSelect,
+        initial=ALL,
+        choices=[LABELS[0], ("Training data, with disagreements decided by a rule", LABELS[1:])],
     )
     round = forms.TypedMultipleChoiceField(
         coerce=int,
@@ -21,7 +24,11 @@ class ExportForm(forms.Form):
         help_text="With none ticked, all of them.",
     )
     format = forms.ChoiceField(choices=FORMATS.items(), required=False)
-    pseudonymise = forms.BooleanField(label="Replace annotators' names with pseudonyms", required=False)
+    pseudonymise = forms.BooleanField(
+        label="Replace annotators' names with pseudonyms",
+        required=False,
+        help_text="Rounds are numbered too, since one may be named after a person.",
+    )
     version = forms.TypedChoiceField(
         label="Guideline version",
         coerce=int,
@@ -38,7 +45,8 @@ class ExportForm(forms.Form):
     group_by = forms.CharField(
         label="Keep together",
         required=False,
-        help_text="A key of the metadata, such as author. Documents that share its value go in one split.",
+        widget=forms.Select,
+        help_text="Documents that share this metadata, such as their author, go in one split.",
     )
     seed = forms.IntegerField(
         min_value=0,
@@ -58,6 +66,15 @@ class ExportForm(forms.Form):
         numbers = published_versions(reader.project).values_list("number", flat=True)
         versions = [("", "The latest with submissions"), *((n, f"Version {n}") for n in numbers)]
         cast(forms.ChoiceField, self.fields["version"]).choices = versions
+
+    def group_by_field(self) -> forms.BoundField:
+        """With its choices, which only the page needs, and not each count."""
+        keys = Selection(self._reader.project, reader=self._reader).common_meta_keys()
+        self.fields["group_by"].widget.choices = [
+            ("", "Only copies of a text"),
+            *((key, key) for key in keys),
+        ]
+        return self["group_by"]
 
     def export(self) -> Export:
         chosen = {name: value for name, value in self.cleaned_data.items() if value}

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotation.access import blind_documents
 from annotation.models import Assignment, Document, Round, Status
 from common.text import unused_name
+from exchange.exporting.columns import meta_types
+from exchange.formats.records import PLACEHOLDER_TEXT
 from guidelines.models import GuidelineVersion
 from guidelines.queries import latest_version
 from projects.models import Member, Project
+
+META_SAMPLE = 5000
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,15 @@ class Selection:
     chosen_rounds: Sequence[Round] = ()  # none means all
     reader: Member | None = None
     sample: Sequence[int] | None = None  # only the documents with these ids
+    numbers_rounds: bool = False  # in place of their names, which may be people's
 
     @cached_property
     def rounds(self) -> dict[int, Round]:
-        rounds = self.project.rounds.select_related("version")
-        if self.chosen_rounds:
-            rounds = rounds.filter(pk__in=[round_.pk for round_ in self.chosen_rounds])
-        return {round_.pk: round_ for round_ in rounds}
+        """Copies that bear the names which the export gives them, and so must not be saved."""
+        rounds = list(self.project.rounds.select_related("version"))
+        for number, round_ in enumerate(rounds if self.numbers_rounds else [], start=1):
+            round_.name = f"round-{number}"
+        return {r.pk: r for r in rounds if not self.chosen_rounds or r in self.chosen_rounds}
 
     @cached_property
     def submitted_rounds(self) -> list[Round]:
@@ -46,6 +52,12 @@ class Selection:
 
     def submitted_documents(self) -> QuerySet[Document]:
         return self.documents().filter(Exists(self.submissions().filter(document=OuterRef("pk"))))
+
+    def common_meta_keys(self) -> list[str]:
+        """Those in an even sample of the documents, which is quick enough for a page."""
+        step = self.documents().count() // META_SAMPLE + 1
+        sample = self.documents().alias(rest=F("pk") % step).filter(rest=0)
+        return [key for key in meta_types(sample.values_list("meta", flat=True)) if key != PLACEHOLDER_TEXT]
 
     def unsubmitted_count(self) -> int:
         return self.documents().count() - self.submitted_documents().count()

@@ -14,6 +14,7 @@ class Tally:
     labels: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by question
     categories: Counter[str] = field(default_factory=Counter)
     splits: Counter[str] = field(default_factory=Counter)
+    split_labels: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # question, label, split
     annotators: set[str] = field(default_factory=set)
 
     def lose(self, what: str, place: str = "") -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from exchange.formats.answers import answered
 from exchange.formats.checks import checked
 from exchange.formats.kinds import refuse_unread
 from exchange.formats.readers import READERS
@@ -23,7 +24,7 @@ def read(sources: Sequence[Source], reading: Reading | None = None) -> Iterator[
     with reading.problems.collecting(), unpacked(sources, reading.choices.encoding) as files:
         if name := reading.choices.format or _recognise(files):
             reading.used |= {"format": name, "encoding": reading.choices.encoding}
-            for record in checked(READERS[name][1].read(files, reading), reading):
+            for record in answered(checked(READERS[name][1].read(files, reading), reading), reading):
                 found = True
                 yield record
     reading.problems.raise_if_any()

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from common.text import UNSTORABLE
 from exchange.formats.limits import (
     DEEPEST_META,
     LONGEST_ID,
@@ -18,8 +18,6 @@ from exchange.formats.limits import (
 from exchange.formats.reading import Reading
 from exchange.formats.records import Annotation, Record
 from exchange.formats.spellings import Spellings
-
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def name_after(text: str) -> str:
@@ -111,7 +109,7 @@ def _meta_faults(value: Any, depth: int) -> Iterator[str]:
 
 
 def _string_faults(text: str, what: str, longest: int | None) -> Iterator[str]:
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         character = json.dumps(found.group())
         advice = "If the file is in UTF-16, name that encoding." if text.count("\0") > 1 else "Remove it."
         yield f"{what} has {character} at position {found.start()}, which is not text. {advice}"

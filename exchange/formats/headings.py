@@ -27,6 +27,10 @@ MAYBE_LABEL = _names(
     "annotation, code, category, class, rating, answer, sentiment, stance, judgement, judgment, tag, "
     "decision, choice, score, value"
 )
+QUESTIONS = frozenset(
+    (*LABEL, *MAYBE_LABEL, *_names("tone, topic, theme, frame, emotion, relevance, quality"))
+)
+OUR_FIRST_COLUMNS = ["id", "text", "annotator"]
 PLAIN = frozenset((*TEXT, *ID, "item", *ANNOTATOR, *LABEL, "start", "end"))
 KNOWN = PLAIN | {*MAYBE_TEXT, *MAYBE_ID, *MAYBE_LABEL}
 

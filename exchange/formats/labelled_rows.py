@@ -25,7 +25,6 @@ _WHOLE = re.compile(r"-?\d+(?=\.0+$|,00?$)")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d\d?")
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+(\d\d)")
 _SPREADSHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
-_DOUBTFUL = {"-", "–", "—", "?", ".", "*", "n/a", "na", "missing", "skip", "skipped"}
 
 
 class RowReader:
@@ -40,7 +39,8 @@ class RowReader:
     ) -> None:
         self.roles, self.reading, self.texts = layout.roles, reading, texts
         self.text, self.id, self.who = map(layout.one, ("text", "id", "annotator"))
-        self.wide, labels = layout.having("annotator-label"), layout.having("label")
+        self.wide = {c: layout.pairs.get(c, (c, DEFAULT_QUESTION)) for c in layout.having("annotator-label")}
+        labels = layout.having("label")
         self.questions = {column: column if len(labels) > 1 else DEFAULT_QUESTION for column in labels}
         self.owner = owner
         self.annotator = owner or reading.choices.annotator or DEFAULT_ANNOTATOR
@@ -116,8 +116,11 @@ class RowReader:
 
     def _annotations(self, row: dict[str, Any]) -> list[Annotation]:
         if self.wide:
-            given = ((column, self._label(row, column)) for column in self.wide)
-            return [Annotation(who, labels={DEFAULT_QUESTION: label}) for who, label in given if label]
+            given: dict[str, dict[str, str]] = {}
+            for column, (who, question) in self.wide.items():
+                if label := self._label(row, column):
+                    given.setdefault(who, {})[question] = label
+            return [Annotation(who, labels=labels) for who, labels in given.items()]
         labels = {question: label for c, question in self.questions.items() if (label := self._label(row, c))}
         if not labels:
             return []
@@ -141,8 +144,6 @@ class RowReader:
             return None
         if _SPREADSHEET_ERROR.fullmatch(label):
             raise Malformed(f"“{column}” holds the spreadsheet error {label}. Mend its formula.")
-        if label.casefold() in _DOUBTFUL:
-            self.reading.warn(f"“{label}” was read as a label. If it means no answer, empty those cells.")
         if _DECIMAL_COMMA.fullmatch(label := _plain_number(label)):
             self.reading.warn("Labels such as “2,5” were read as numbers with a decimal comma.")
             return label.replace(",", ".")

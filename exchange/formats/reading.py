@@ -1,7 +1,7 @@
 """What a user may choose about how files are read, and what one pass over them found out."""
 
 import io
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,6 +35,7 @@ class Choices:
     empty: str | None = None  # one of EMPTY_MEANINGS, for an annotation with nothing in it
     annotator: str | None = None  # for files that name nobody
     columns: Mapping[str, str] = field(default_factory=dict)  # from a column or key to one of ROLES
+    missing: Sequence[str] = ()  # labels that mean no answer, such as 99
 
     def check(self, formats: Collection[str]) -> None:
         allowed = [(self.format, formats), (self.offsets, OFFSET_UNITS), (self.empty, EMPTY_MEANINGS)]

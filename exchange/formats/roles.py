@@ -1,15 +1,16 @@
 """Which column is the text, the id, the annotator or a label: by its heading first, then by its cells."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from common.text import quoted_list
 from exchange.formats import headings
 from exchange.formats.columns import Columns
+from exchange.formats.paired_headings import Pairs, annotators_and_questions, halves_of
 from exchange.formats.records import BadInput
 
 FEW_LABELS = 30
-HOW_TO_SET = "Set the columns' roles (--column NAME=ROLE)"
+HOW_TO_SET = "Set the columns' roles"
 
 
 @dataclass
@@ -17,6 +18,8 @@ class Layout:
     roles: dict[str, str] = field(default_factory=dict)
     # What rests on the cells alone, for the user to confirm.
     guesses: list[str] = field(default_factory=list)
+    # The annotator and question of each column, where the headings name both.
+    pairs: Pairs = field(default_factory=dict)
 
     def having(self, role: str) -> list[str]:
         return [column for column, its in self.roles.items() if its == role]
@@ -32,7 +35,7 @@ def layout_of(place: str, columns: Mapping[str, Sequence[str]], given: Mapping[s
     if fault := finder.fault():
         raise BadInput([f"{place}: {fault}"])
     roles = finder.layout.roles
-    return Layout({column: roles.get(column, "meta") for column in columns}, finder.layout.guesses)
+    return replace(finder.layout, roles={column: roles.get(column, "meta") for column in columns})
 
 
 def given_role(column: str, given: Mapping[str, str]) -> str | None:
@@ -48,6 +51,8 @@ class _Finder(Columns):
         self.one = self.layout.one
 
     def find(self) -> None:
+        if list(self.cells)[:3] == headings.OUR_FIRST_COLUMNS:
+            self.take("id", (c for c in self.named(headings.ID[:1]) if not self.numbers_annotations(c)))
         self.take("text", self.named(headings.TEXT))
         if not self.one("annotator-label"):
             self.take("annotator", self.named(headings.ANNOTATOR))
@@ -104,7 +109,10 @@ class _Finder(Columns):
             free = [column for column in self.free() if not headings.NO_ANNOTATOR.search(self.names[column])]
             named = [column for column in free if headings.ONE_ANNOTATOR.fullmatch(self.names[column])]
             alike = self.alike([column for column in free if self.may_be_labels(column)])
-            if len(named) > 1 and set(alike) <= set(named):
+            pairs = self.pairs_in([column for column in free if self.may_be_labels(column)])
+            if pairs and all(column in pairs for column in [*named, *alike] if self.values[column]):
+                self.take_all("annotator-label", list(pairs))
+            elif len(named) > 1 and set(alike) <= set(named):
                 self.take_all("annotator-label", named)
             elif len(alike) > 1:
                 found = [column for column in free if column in alike or column in named]
@@ -115,6 +123,30 @@ class _Finder(Columns):
                     self.take("label", self.named(headings.MAYBE_LABEL))
         if not self.one("text") and (self.one("label") or self.one("annotator-label")):
             self.take("id", filter(self.is_unique, self.free()[:1]))
+        if self.one("annotator-label"):
+            self.find_questions()
+
+    def pairs_in(self, columns: list[str]) -> Pairs:
+        return annotators_and_questions(halves_of(columns), self.values)
+
+    def find_questions(self) -> None:
+        wide, guesses = self.layout.having("annotator-label"), self.layout.guesses
+        rename = "head each with its annotator and question, such as “Coder 1 tone”"
+        if len(pairs := self.pairs_in(wide)) == len(wide):
+            self.layout.pairs = pairs
+            who, what = (quoted_list(dict.fromkeys(side)) for side in zip(*pairs.values(), strict=True))
+            guesses.append(f"The headings are taken to name the annotators {who} and the questions {what}.")
+        elif halves_of(wide):
+            guesses.append(
+                f"{quoted_list(wide)} are each read as an annotator, all on one question. "
+                f"If they answer several, {rename}."
+            )
+        others = [column for column in halves_of([*wide, *self.free()]) if column not in wide]
+        if len(others := others or self.alike([c for c in self.free() if self.may_be_labels(c)])) > 1:
+            guesses.append(
+                f"{quoted_list(others)} may be answers too, but are kept as metadata. "
+                f"If they are, give them the same role as {quoted_list(wide[:1])}, and {rename}."
+            )
 
     def alike(self, columns: list[str]) -> list[str]:
         """The largest group of columns that draw on the same labels."""

@@ -8,7 +8,7 @@ from itertools import chain, islice, pairwise
 
 from common.spreadsheets import original_text
 from exchange.formats import delimited, workbooks
-from exchange.formats.headings import SUMMARIES, TOTALS, plain
+from exchange.formats.headings import OUR_FIRST_COLUMNS, SUMMARIES, TOTALS, plain
 from exchange.formats.kinds import WORKBOOKS, are_all, of_kind
 from exchange.formats.labelled_rows import RowReader, check_given_columns
 from exchange.formats.reading import Reading
@@ -16,8 +16,6 @@ from exchange.formats.records import BadInput, Record
 from exchange.formats.roles import Layout, given_role, layout_of
 from exchange.formats.sheets import Row, Sheet, extent, header_in, headings_of, is_data, sample_of
 from exchange.formats.sources import Source
-
-OUR_FIRST_COLUMNS = ["id", "text", "annotator"]
 
 
 @dataclass

@@ -1,8 +1,9 @@
 from typing import Any, TypedDict, cast, get_type_hints
 
+from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from rest_framework import generics, serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,11 +14,12 @@ from exchange.formats import FORMATS, Choices
 from exchange.formats.reading import EMPTY_MEANINGS, OFFSET_UNITS, ROLES
 from exchange.importing.access import access_import
 from exchange.importing.plan import Options
+from exchange.importing.queries import pending_imports
 from exchange.importing.summary import Summary
 from exchange.importing.uploaded import start_import
 from exchange.models import Import
 from jobs.queue import cancel
-from projects.access import access_project
+from projects.api import InProject
 from projects.models import NAME_LENGTH, User
 
 SummaryShape = TypedDict("SummaryShape", get_type_hints(Summary))  # type: ignore[misc]
@@ -40,6 +42,11 @@ class NewImportSerializer(serializers.Serializer[Any]):
         default=list,
         help_text="Each is NAME=ROLE, such as Tweet=text.",
     )
+    missing = serializers.ListField(
+        child=serializers.CharField(max_length=NAME_LENGTH),
+        default=list,
+        help_text="Labels that mean no answer, such as 99.",
+    )
 
 
 class ImportSerializer(serializers.ModelSerializer[Import]):
@@ -54,22 +61,28 @@ class ImportSerializer(serializers.ModelSerializer[Import]):
         return import_.summary
 
 
-class Imports(APIView):
+class Imports(InProject, generics.ListAPIView[Import]):
+    """Your uploads that are not yet imported, newest first."""
+
+    queryset, serializer_class = Import.objects.none(), ImportSerializer
     parser_classes = [MultiPartParser]
+
+    def rows(self) -> QuerySet[Import]:
+        return pending_imports(self.member)
 
     @extend_schema(request=NewImportSerializer, responses={202: ImportSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Import files or zips, all or nothing. What is not given about their format is recognised."""
-        member = access_project(request.user, project_id, lead=True)
         given = checked(NewImportSerializer, request.data)
         choices = Choices(
             **{name: given.get(name) for name in ("format", "offsets", "empty", "annotator")},
             encoding=given["encoding"],
             columns=dict(pair.rsplit("=", 1) for pair in given["columns"]),
+            missing=given["missing"],
         )
         options = Options(given.get("round"), given["new_version"], round_per_file=given["round_per_file"])
         import_ = start_import(
-            member.project,
+            self.member.project,
             cast(User, request.user),
             given["files"],
             choices,
@@ -98,7 +111,7 @@ class Cancelling(APIView):
 
 
 urlpatterns = [
-    path("projects/<int:project_id>/imports/", Imports.as_view()),
-    path("imports/<int:import_id>/", OneImport.as_view()),
-    path("imports/<int:import_id>/cancel/", Cancelling.as_view()),
+    path("projects/<int:project_id>/imports/", Imports.as_view(), name="api-imports"),
+    path("imports/<int:import_id>/", OneImport.as_view(), name="api-import"),
+    path("imports/<int:import_id>/cancel/", Cancelling.as_view(), name="api-cancel-import"),
 ]

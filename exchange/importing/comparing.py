@@ -93,6 +93,8 @@ class Comparison:
             self._refuse(record, given, "comes twice for")
         elif name in same_in:
             self.summary.known_submissions += 1
+        elif name in stored and stored[name].is_hidden:
+            self._refuse(record, given, "has work that you may not see until you have annotated")
         elif name in stored:
             state = (
                 "already has other work on"

@@ -17,7 +17,7 @@ from exchange.importing.spool import Spool
 from exchange.importing.stored import Stored
 from exchange.importing.summary import Destination, Offer, Summary
 from jobs.run import OnProgress
-from projects.models import Project
+from projects.models import Member, Project
 
 # How far the work is when the files are read, and when only the writing is left.
 READ, COMPARED = 0.5, 0.8
@@ -41,9 +41,16 @@ class Prepared:
 
 @contextmanager
 def prepared(
-    project: Project | None, records: Iterable[Record], options: Options, progress: OnProgress
+    project: Project | None,
+    records: Iterable[Record],
+    options: Options,
+    progress: OnProgress,
+    reader: Member | None = None,
 ) -> Iterator[Prepared]:
-    """Writes nothing, and raises nothing for a bad file: the summary has its problems."""
+    """Writes nothing, and raises nothing for a bad file: the summary has its problems.
+
+    `reader`, who will see the summary, stays blind. On the command line there is none.
+    """
     with TemporaryFile() as read, TemporaryFile() as documents, TemporaryFile() as submissions:
         result, spool, needs = (
             Prepared(Rows(Spool(documents), Spool(submissions))),
@@ -53,7 +60,7 @@ def prepared(
         summary = result.summary
         with _noting_problems(summary):
             _survey(records, options, spool, needs, summary, progress)
-        stored = Stored(project)
+        stored = Stored(project, reader)
         if earlier := _round_of_earlier_import(stored, spool, needs, options):
             needs, options = needs.moved_to(earlier), replace(options, round=earlier)
         with _noting_problems(summary):

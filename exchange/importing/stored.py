@@ -3,11 +3,12 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from annotation.access import blind_documents
 from annotation.models import Assignment
 from annotation.work import Work
 from exchange.formats.records import Annotation, Record
 from exchange.translation import Translator
-from projects.models import Project
+from projects.models import Member, Project
 
 # Enough of a hash to tell texts apart; all of a project's are held in memory.
 HASH_LENGTH = 24
@@ -16,6 +17,7 @@ HASH_LENGTH = 24
 class StoredWork(NamedTuple):
     translator: Translator
     submission: Work | None
+    is_hidden: bool  # Then `submission` is None, so that no guess at it can be confirmed.
 
     def equals(self, given: Annotation) -> bool:
         try:
@@ -26,7 +28,9 @@ class StoredWork(NamedTuple):
 
 
 class Stored:
-    def __init__(self, project: Project | None) -> None:
+    def __init__(self, project: Project | None, reader: Member | None = None) -> None:
+        self._reader = reader.name if reader else None
+        self._blind = set(blind_documents(reader)) if reader else set()
         rounds = project.rounds.select_related("version") if project else []
         self._rounds = {round_.pk: (round_.name, Translator(round_.version.scheme)) for round_ in rounds}
         documents = (
@@ -44,16 +48,19 @@ class Stored:
         ):
             if round_id in self._rounds:
                 round_name, translator = self._rounds[round_id]
-                found[names[pk], who][round_name] = StoredWork(translator, work)
+                is_hidden = pk in self._blind and who != self._reader
+                found[names[pk], who][round_name] = StoredWork(
+                    translator, None if is_hidden else work, is_hidden
+                )
         return dict(found)
 
     def rounds_holding(self, batch: list[Record]) -> list[str]:
-        """The rounds that have some of the batch's annotations exactly, and nothing at odds with the rest."""
+        """The rounds that have, or may have unseen, some of the batch's annotations, and nothing at odds."""
         work, agrees = self.work_on(batch), dict[str, bool]()
         for record in batch:
             for given in record.annotations:
                 for name, stored in work.get((record.id, given.annotator), {}).items():
-                    agrees[name] = agrees.get(name, True) and stored.equals(given)
+                    agrees[name] = agrees.get(name, True) and (stored.is_hidden or stored.equals(given))
         return [name for name, _ in self._rounds.values() if agrees.get(name)]
 
 

@@ -1,17 +1,15 @@
 """What an import holds and does, in plain values that can be stored as JSON, and in sentences."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 from common.filters import counted
-from common.text import quoted_list
+from common.text import UNSTORABLE, quoted_list
 from exchange.formats import FORMATS
 
 MOST_LISTED = 12
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Destination(TypedDict):
@@ -85,6 +83,10 @@ class Summary:
             added += f" and {counted(self.submissions, 'submission')}"
         return added + (f" with {counted(self.spans, 'span')}" if self.spans else "")
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self.documents or self.submissions)
+
     def contents(self) -> Iterator[tuple[str, str]]:
         """A heading and a list, for each kind of name in the files."""
         for noun, counts in ("annotator", self.annotators), ("category,categories", self.categories):
@@ -93,18 +95,21 @@ class Summary:
         for question, labels in self.labels.items():
             yield f"{counted(len(labels), 'label')} for “{question}”", _tally(labels)
 
-    def destinations(self) -> Iterator[str]:
+    def destinations(self, verb: str = "go") -> Iterator[str]:
         for round_ in self.rounds:
             kind = "new round" if round_["is_new"] else "existing round"
             version = f"guideline version {round_['version']}"
             if round_["is_new_version"]:
                 version = f"a new {version}, with the categories and labels found"
-            yield f"Annotations go to the {kind} “{round_['name']}”, under {version}."
+            yield f"Annotations {verb} to the {kind} “{round_['name']}”, under {version}."
         if self.new_annotators:
             yield f"New annotators, who can sign in once invited: {quoted_list(self.new_annotators)}."
         if self.empty_submissions:
             empty = counted(self.empty_submissions, "submission")
             yield f"Counted as “the annotator found nothing”: {empty} with no span and no label."
+
+    def destinations_reached(self) -> Iterator[str]:
+        return self.destinations("went")
 
     def duplicates(self) -> Iterator[str]:
         if self.known_documents or self.known_submissions:
@@ -130,7 +135,7 @@ class Summary:
             if example["passage"]:
                 words = " ".join("{before}[{passage}]{after}".format_map(example).split())
                 yield f"  {example['document']}, {example['caption']}: {words}"
-        yield from self.destinations()
+        yield from self.destinations() if dry_run else self.destinations_reached()
         yield from self.duplicates()
         yield from self.cautions()
 
@@ -141,10 +146,12 @@ class Summary:
     def _reading_lines(self) -> Iterator[str]:
         used = dict(self.read_as)
         if name := used.pop("format", None):
-            columns = used.pop("columns", {})
+            columns, missing = used.pop("columns", {}), used.pop("missing", [])
             yield f"Read as {FORMATS[name]} ({', '.join(f'{k}: {v}' for k, v in used.items())})."
             if columns:
                 yield f"Columns: {', '.join(f'{column}={role}' for column, role in columns.items())}."
+            if missing:
+                yield f"Read as no answer: {quoted_list(missing)}."
 
 
 def _tally(counts: Mapping[str, int]) -> str:
@@ -155,7 +162,7 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 def _storable(value: Any) -> Any:
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        return UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, Mapping):
         return {_storable(key): _storable(inner) for key, inner in value.items()}
     return [*map(_storable, value)] if isinstance(value, list) else value

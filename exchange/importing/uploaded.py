@@ -19,7 +19,16 @@ from exchange.models import Import, Upload
 from exchange.uploads import KEPT_FOR, sources_of, store_upload
 from jobs.queue import cancel, enqueue
 from jobs.run import Run
-from projects.models import Project, User
+from projects.access import memberships
+from projects.actions.projects import create_project
+from projects.models import Project, Role, User
+
+
+def project_for_upload(name: str, user: User) -> Project:
+    """A new project, or the user's empty one of that name, as a failed or abandoned upload leaves it."""
+    led = memberships(user).filter(role=Role.LEAD, project__name=name).values("project")
+    empty = Project.objects.filter(pk__in=led, documents=None, rounds=None).first()
+    return empty or create_project(name, user)
 
 
 def start_import(
@@ -34,7 +43,6 @@ def start_import(
 ) -> Import:
     upload = store_upload(user, files)
     names = [name for name, _ in upload.files]
-    others = f" and {counted(len(names) - 1, 'other file')}" if names[1:] else ""
     with transaction.atomic():
         Import.objects.filter(
             upload=None, imported_at=None, created_at__lt=timezone.now() - KEPT_FOR
@@ -43,7 +51,7 @@ def start_import(
             project=project,
             user=user,
             upload=upload,
-            title=names[0][-255:] + others,
+            title=_title(names),
             choices=asdict(choices),
             options=asdict(replace(options, title=title_of(names) or DEFAULT_ROUND)),
             dry_run=dry_run,
@@ -84,7 +92,8 @@ def carry_out(run: Run) -> None:
     run.progress(0, "Reading the files")
     with sources_of(import_.upload) as sources:
         files = Files(sources, Choices(**import_.choices), round_per_file=options.round_per_file)
-        with prepared(import_.project, files, options, run.progress) as ready:
+        reader = import_.project.members.filter(user=import_.user_id).first()
+        with prepared(import_.project, files, options, run.progress, reader) as ready:
             if import_.dry_run:
                 with run.finishing():
                     rows.update(summary=ready.summary.as_json())
@@ -99,6 +108,13 @@ def carry_out(run: Run) -> None:
                 Upload.objects.filter(pk__in=rows.values("upload")).delete()
                 for round_ in rounds if import_.report else []:
                     request_report(round_)
+
+
+def _title(names: list[str]) -> str:
+    folder = names[0].partition("/")[0]
+    if all(name.startswith(f"{folder}/") for name in names):
+        return f"{folder[-255:]} ({counted(len(names), 'file')})"
+    return names[0][-255:] + (f" and {counted(len(names) - 1, 'other file')}" if names[1:] else "")
 
 
 def _locked(import_: Import) -> Import:

@@ -40,6 +40,16 @@ def test_the_schema_is_valid_and_complete(tmp_path):
     assert "/api/v1/rounds/{round_id}/report/" in (tmp_path / "schema.yml").read_text()
 
 
+def test_every_operation_has_a_summary(cast, client_of):
+    paths = client_of(cast.lead).get("/api/v1/schema/?format=json").json()["paths"]
+    assert all(operation["summary"] for operations in paths.values() for operation in operations.values())
+    assert [each["summary"] for each in paths["/api/v1/projects/"].values()] == [
+        "Your projects",
+        "Create a project",
+    ]
+    assert paths["/api/v1/projects/{project_id}/members/"]["get"]["summary"] == "List the members"
+
+
 def test_the_browsable_docs_need_nothing_from_elsewhere(live_server, cast, client, page):
     sign_in(page.context, client, cast.lead.user, live_server.url)
     asked = []

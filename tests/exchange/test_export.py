@@ -111,3 +111,28 @@ def test_the_command_takes_several_rounds_and_says_what_it_left_out(cast, tmp_pa
     call_command(*command, f"--output={tmp_path / 'gold.jsonl'}", f"--card={tmp_path / 'card.md'}")
     assert lines_in((tmp_path / "gold.jsonl").read_bytes())["curie"]["label"] == "neutral"
     assert "| neutral | 1 | 100.0% |" in (tmp_path / "card.md").read_text()
+
+
+def test_the_api_refuses_unknown_parameters_and_takes_a_rounds_name(cast, client_of):
+    submit(cast.round, cast.ann, "curie", mood="neutral")
+    other = make_round(cast.project, [cast.ann], name="Second")
+    client, url = client_of(cast.lead), f"/api/v1/projects/{cast.project.pk}/export/"
+    for route in "", "counts/", "card/":
+        assert "“label”" in client.get(url + route, {"label": "majority"}).json()["error"]["message"]
+    counts = [client.get(f"{url}counts/", {"round": r}).json() for r in ("Round 1", cast.round.pk, "Second")]
+    assert [found["submissions"] for found in counts] == [1, 1, 0]
+    make_round(cast.project, [cast.ann], name=str(other.pk))
+    assert "another's name" in client.get(url, {"round": other.pk}).text
+
+
+def test_pseudonyms_leave_no_round_named_after_a_person(cast, client_of):
+    submit(cast.round, cast.ann, "curie", [("a", "person")], mood="neutral")
+    round_ = make_round(cast.project, [cast.ann], name="Zenobia")
+    submit(round_, cast.ann, "curie", [("a", "person")], mood="neutral")
+    client, url = client_of(cast.lead), f"/api/v1/projects/{cast.project.pk}/export/"
+    for labels, format_ in [*(("all", f) for f in FORMATS if f != "dataset"), ("majority", "dataset")]:
+        query = {"labels": labels, "format": format_, "round": [cast.round.pk, round_.pk]}
+        answer = client.get(url, query | {"pseudonymise": True})
+        content = answer.getvalue()
+        said = f"{answer.headers} {unzipped(content) if content.startswith(b'PK') else content}".lower()
+        assert ("zenobia" in said, "round-2" in said) == (False, True)

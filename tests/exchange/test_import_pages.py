@@ -20,7 +20,7 @@ from jobs.models import Job
 from jobs.queue import cancel, run_here
 from projects.actions.projects import add_member
 from tests.exchange.files import document, jsonl, load
-from tests.support.cast import make_user
+from tests.support.cast import make_round, make_user, submit
 
 GOOD = jsonl(document(a=([(0, 3, "Person")], "neutral"), b=([], "positive")))
 
@@ -41,7 +41,9 @@ class Lead:
 
     def post(self, action, **changes):
         shown = {field.name: field.value() for field in self.page.context["form"] if field.value()}
-        self.client.post(self.url, shown | {"do": action, "seen": self.page.context["job"].pk} | changes)
+        return self.client.post(
+            self.url, shown | {"do": action, "seen": self.page.context["job"].pk} | changes
+        )
 
     def press(self, action, **changes):
         self.post(action, **changes)
@@ -61,9 +63,11 @@ def test_a_preview_writes_nothing_and_confirming_twice_imports_once(lead):
     lead.post("import")
     lead.press("import")
     assert "Added 2 documents and 2 submissions with 1 span." in lead.page.text
+    assert "Annotations went to" in lead.page.text
     assert (Document.objects.count(), Job.objects.count(), Upload.objects.count()) == (4, 2, 0)
     again = lead.upload(("c.jsonl", GOOD))
     assert (again.documents, again.submissions, again.known_submissions) == (0, 0, 2)
+    assert 'value="import"' not in lead.page.text
     assert "already has exactly this work" in lead.press("", round="Other").warnings[0]
 
 
@@ -105,6 +109,53 @@ def test_a_columns_role_can_be_changed(lead):
     summary = lead.upload(("t.csv", b"id,text,x\n1,Hello there,neutral\n"))
     assert summary.read_as["columns"]["x"] == "meta"
     assert lead.press("", column_2="annotator-label").annotators == {"x": 1}
+
+
+def test_missing_values_can_be_named_and_the_new_preview_says_why_it_came(lead):
+    lead.upload(("t.csv", b"id,r1,r2\na,1,99\nb,2,-\nc,3,3\n"))
+    url = lead.post("import", missing="99, -").url
+    assert lead.look().labels == {"label": {"1": 1, "2": 1, "3": 2}}
+    assert "You changed a choice" in lead.client.get(url).text
+    assert lead.post("import").url == lead.url
+
+
+def test_a_pending_upload_is_listed_for_its_uploader_under_its_folders_name(lead, cast, client_of):
+    lead.upload(
+        folder=[SimpleUploadedFile(n, n.encode()) for n in ("a.txt", "b.txt")], paths="news/a.txt\nnews/b.txt"
+    )
+    url, other = (
+        f"/api/v1/projects/{cast.project.pk}/imports/",
+        add_member(cast.project, make_user("o"), "lead"),
+    )
+    assert [found["title"] for found in lead.client.get(url).json()["results"]] == ["news (2 files)"]
+    assert lead.url in lead.client.get(f"/projects/{cast.project.pk}/documents/add/").text
+    assert client_of(other).get(url).json()["results"] == []
+    lead.press("import")
+    assert lead.client.get(url).json()["results"] == []
+
+
+def test_only_its_lead_reuses_a_projects_name_and_only_while_it_is_empty(cast, client_of):
+    def start(member, name):
+        data = {"name": name, "uploads": SimpleUploadedFile("c.jsonl", b"{")}
+        return client_of(member).post("/projects/from-annotations/", data).status_code
+
+    assert [start(member, "New") for member in (cast.lead, cast.lead, cast.ann)] == [302, 302, 200]
+    assert len({import_.project_id for import_ in Import.objects.all()}) == 1
+    assert start(cast.lead, cast.project.name) == 200
+
+
+@pytest.mark.parametrize("round_name", ["", "Blind", "Another"])
+def test_a_preview_confirms_no_guess_at_work_that_its_lead_is_blind_to(lead, cast, round_name):
+    submit(make_round(cast.project, [cast.ann, cast.lead], name="Blind"), cast.ann, "curie", mood="neutral")
+    told = []
+    for guess in "neutral", "positive":
+        entry = {"id": "curie", "text": Document.objects.get(name="curie").text}
+        entry["annotations"] = [
+            {"annotator": "ann", "labels": {"Sentiment": guess}, "round": round_name or None}
+        ]
+        told.append(vars(lead.upload(("c.jsonl", jsonl(entry)))) | {"labels": None, "examples": None})
+    assert told[0] == told[1]
+    assert ("may not see" in str(told[0]["problems"])) == (round_name != "Another")
 
 
 def test_an_unknown_category_is_offered_a_new_version(lead):

@@ -63,3 +63,8 @@ def test_metadata_called_doc_id_does_not_take_the_place_of_the_id():
     rows = [f"s{n},Sentence {n},{who},good,book" for n in (1, 2) for who in ("ann", "ben")]
     records, _ = read({"labels.csv": "\n".join(["id,text,annotator,label,doc_id", *rows])})
     assert [(r.id, r.meta) for r in records[::2]] == [("s1", {"doc_id": "book"}), ("s2", {"doc_id": "book"})]
+
+
+def test_nor_does_it_with_one_row_a_document():
+    records, _ = read({"gold.csv": "id,text,annotator,label,doc_id\ns1,One,gold,good,b1\ns2,Two,gold,bad,b2"})
+    assert [(r.id, r.meta) for r in records] == [("s1", {"doc_id": "b1"}), ("s2", {"doc_id": "b2"})]

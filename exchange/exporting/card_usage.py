@@ -1,0 +1,36 @@
+"""The part of a training file's card that says what its fields are, and how to load it."""
+
+from collections.abc import Iterator
+
+from exchange.exporting.export import Export
+
+FIELDS = {
+    "id": "the document's name",
+    "text": "its text",
+    "meta": "its metadata",
+    "label": "the decided label, or null if it is undecided",
+    "labels": "the decided label of each question",
+    "spans": "the decided spans, each with the `share` of annotators who marked exactly that",
+    "decided_by": "what decided each question",
+    "shares": "each label's share of the votes, to use as a soft label",
+    "undecided": "open cases, which are not negative examples",
+    "submissions": "how many annotators it comes from",
+    "round": "the round that it comes from",
+    "guideline_version": "the version whose names and labels it uses",
+    "split": "the split that it is in",
+}
+LOADING = {
+    "dataset": 'load_dataset("FOLDER")  # the unpacked zip, with this card in it',
+    "corpus": 'load_dataset("json", data_files="FILE.jsonl", split="train")  # every line',
+}
+
+
+def usage(export: Export) -> Iterator[str]:
+    if not export.rule or export.options.format not in LOADING:
+        return
+    empty = export.training.always_empty()
+    keys = [*export.training.types(), *(["split"] if export.shares else [])]
+    yield "## Fields"
+    yield "\n".join(f"- `{key}`: {'always empty here' if key in empty else FIELDS[key]}" for key in keys)
+    yield "## Loading"
+    yield f"```python\nfrom datasets import load_dataset\n\ngold = {LOADING[export.options.format]}\n```"
