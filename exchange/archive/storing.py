@@ -11,10 +11,10 @@ from typing import Any
 from django.db import connection, models, transaction
 
 from common.errors import Refusal
+from common.inserting import insert_values
 from exchange.archive.checks import Row
 from exchange.archive.format import TABLES
 from exchange.archive.table import Table
-from exchange.importing.inserting import insert_values
 
 
 class NewIds:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.actions.rounds import note_changed_submissions
 from annotation.models import Assignment, Document, Round, Status
 from common.errors import Conflict
-from exchange.importing.inserting import insert_rows, refresh_statistics
+from common.inserting import insert_rows, refresh_statistics
 from exchange.importing.plan import Target
 from exchange.importing.preparing import COMPARED, Prepared
 from guidelines.actions import publish_past_draft
