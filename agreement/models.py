@@ -74,7 +74,16 @@ class Case(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["report", "document", "number"], name="case_once")]
-        indexes = [models.Index(fields=["report", "question", "-disorder", "id"])]
+        # All that the browser's usual lists need, so that counting and paging them reads no row.
+        indexes = [
+            models.Index(
+                name="cases_worst_first",
+                fields=[
+                    *("report", "question", "-disorder", "document", "number"),
+                    *("start", "is_missed", "differs_in_boundary", "differs_in_category"),
+                ],
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Case {self.number} of {self.document}"

@@ -1,6 +1,6 @@
 """Who may reach a round or an assignment, and whose work they may see."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -55,4 +55,6 @@ def visible_flags(member: Member) -> QuerySet[Flag]:
     readable = Q(assignment__annotator=member)
     if member.is_lead:
         readable |= ~Q(assignment__document__in=blind_documents(member))
-    return Flag.objects.filter(readable, assignment__round__project=member.project_id)
+    # With a join, SQLite would look for flags in each of the project's assignments.
+    in_project = Round.objects.filter(pk=OuterRef("assignment__round"), project=member.project_id)
+    return Flag.objects.filter(readable, Exists(in_project))

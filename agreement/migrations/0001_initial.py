@@ -85,7 +85,7 @@ class Migration(migrations.Migration):
                 ('report', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='agreement.report')),
             ],
             options={
-                'indexes': [models.Index(fields=['report', 'question', '-disorder', 'id'], name='agreement_c_report__f8294a_idx')],
+                'indexes': [models.Index(fields=['report', 'question', '-disorder', 'document', 'number', 'start', 'is_missed', 'differs_in_boundary', 'differs_in_category'], name='cases_worst_first')],
                 'constraints': [models.UniqueConstraint(fields=('report', 'document', 'number'), name='case_once')],
             },
         ),

@@ -172,6 +172,11 @@ class AssignmentFilter(FilterSet):
     status = ChoiceFilter(choices=Status.choices)
 
 
+def _listed(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """In the order of an index and without a join, so that a late page is quick to reach."""
+    return assignments.prefetch_related("annotator").order_by("document", "annotator")
+
+
 class Assignments(InRound, generics.ListAPIView[Assignment]):
     """Who has done what. An annotator gets their own."""
 
@@ -183,7 +188,7 @@ class Assignments(InRound, generics.ListAPIView[Assignment]):
     )
 
     def rows(self) -> QuerySet[Assignment]:
-        found = self.round.assignments.select_related("annotator").defer("submission", "draft").order_by("pk")
+        found = _listed(self.round.assignments.defer("submission", "draft"))
         return found if self.member.is_lead else found.filter(annotator=self.member)
 
 
@@ -198,9 +203,4 @@ class Submissions(InRound, generics.ListAPIView[Assignment]):
     )
 
     def rows(self) -> QuerySet[Assignment]:
-        return (
-            visible_submissions(self.member)
-            .filter(round=self.round)
-            .select_related("annotator")
-            .order_by("pk")
-        )
+        return _listed(visible_submissions(self.member).filter(round=self.round))

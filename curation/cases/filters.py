@@ -107,13 +107,22 @@ class CaseFilterForm(forms.Form):
             return pk
         raise forms.ValidationError(f"Nobody in this project is called “{name}”.")
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the index on disorder has the columns that the filters look at."""
+        beyond = ("category", "annotator", "dissenter", "leading", "trailing", "document")
+        return self.is_valid() and not any(self.cleaned_data[name] for name in beyond)
+
     def filtered(self, cases: QuerySet[Case]) -> QuerySet[Case]:
         """Nothing, if a filter cannot be applied: a longer list would pass for the one that was asked for."""
         if not self.is_valid():
             return cases.none().order_by("id")
         given = self.cleaned_data
-        # An equality would make SQLite go through the index on disorder, reading the rows out of order.
-        is_asked = Q(Exact(Concat("question", Value("")), self.asked.id if self.asked else ""))
+        question = self.asked.id if self.asked else ""
+        # An equality makes SQLite go through the index on disorder, and so read any rows out of order.
+        is_asked = (
+            Q(question=question) if self.is_indexed else Q(Exact(Concat("question", Value("")), question))
+        )
         cases = cases.filter(is_asked, KINDS[given["kind"]][1])
         sets = {"category": "categories", "annotator": "annotators", "dissenter": "dissenters"}
         for parameter, column in sets.items():
@@ -132,7 +141,9 @@ class CaseFilterForm(forms.Form):
         if given["decided"]:
             is_decided = has_one_of(self.round.decisions.all())
             cases = cases.filter(is_decided if given["decided"] == "yes" else ~is_decided)
-        return cases.order_by(*(("document", "start", "number") if given["order"] else ("-disorder", "document", "number")))
+        return cases.order_by(
+            *(("document", "start", "number") if given["order"] else ("-disorder", "document", "number"))
+        )
 
     def slots(self) -> dict[str, list[str]]:
         """The values to draw a control for. An empty one lets a first or second category or name be added."""

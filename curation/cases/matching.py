@@ -33,4 +33,5 @@ def has_one_of(rows: QuerySet[Any]) -> Q:
     if rows.model is Decision:
         own = JSONArray(Value(0), F("span__start"), F("span__end"), F("span__category"))
         is_about |= Q(SharesAMark(JSONArray(own), OuterRef("votes")))
-    return Q(Exists(beside.filter(is_about)))
+    # The first condition only spares most cases the second.
+    return Q(document__in=rows.values("document")) & Q(Exists(beside.filter(is_about)))
