@@ -26,7 +26,7 @@ def without_time(written: str) -> str:
 
 def date_order(places: Mapping[str, str], chosen: str = "") -> str:
     """The order of the dates that `places` says where to find, or nothing if none of them depends on it."""
-    proofs, doubtful = {}, None
+    proofs, doubtful = dict[str, str](), ""
     for written, place in places.items():
         if found := _YEAR_LAST.search(written):
             first, second = int(found[1]), int(found[2])
