@@ -174,7 +174,8 @@ class ChoicesForm(forms.Form):
             choices["missing"] = [*filter(None, map(str.strip, re.split("[,;]", changed["missing"])))]
         if changed.keys() & self._columns.keys():
             choices["columns"] = {column: self.cleaned_data[name] for name, column in self._columns.items()}
-        earlier = Choices(encoding=self._choices.encoding) if "format" in changed else self._choices
+        for_any_format = Choices(encoding=self._choices.encoding, missing=self._choices.missing)
+        earlier = for_any_format if "format" in changed else self._choices
         return replace(earlier, **choices), replace(self._options, **options)
 
 
