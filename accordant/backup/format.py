@@ -21,7 +21,7 @@ MANIFEST = "manifest.json"
 class Listed(BaseModel):
     columns: list[str]
     rows: int
-    last_id: int | None
+    last_id: int
 
 
 class Manifest(BaseModel):

@@ -4,9 +4,9 @@ from django.db import connection
 from django.db.models import Model
 
 
-def last_id(model: type[Model]) -> int | None:
+def last_id(model: type[Model]) -> int:
     if not (field := model._meta.auto_field):
-        return None
+        return 0
     table = model._meta.db_table
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
@@ -16,14 +16,14 @@ def last_id(model: type[Model]) -> int | None:
                 "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))",
                 [connection.ops.quote_name(table), field.column],
             )
-        return cursor.fetchone()[0]
+        return cursor.fetchone()[0] or 0
 
 
-def continue_after(model: type[Model], last: int | None) -> None:
+def continue_after(model: type[Model], last: int) -> None:
     if not (field := model._meta.auto_field):
         return
     highest = model._base_manager.order_by("-pk").values_list("pk", flat=True).first()
-    if not (last := max(last or 0, highest or 0)):
+    if not (last := max(last, highest or 0)):
         return
     table = model._meta.db_table
     with connection.cursor() as cursor:
