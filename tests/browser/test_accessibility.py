@@ -5,8 +5,15 @@ from pathlib import Path
 from accordant.demo import create_demo
 from agreement.models import Report
 from annotation.models import Flag
+from curation.evaluations import request_evaluation
+from curation.gold import Rule
+from exchange.formats import Choices
+from exchange.importing.plan import Options
+from exchange.importing.uploaded import start_import
 from jobs.queue import run_here
+from quantification.actions import EstimateOptions, start_estimate
 from tests.browser.editor_page import sign_in
+from tests.quantification.reviews import reviews_file, trained_study
 from tests.support.servers import missing
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
@@ -20,15 +27,28 @@ def main_pages(project):
     assignment = project.members.get(role="lead").assignments.first()
     Flag.objects.create(assignment=assignment, key="k", kind="unsure", start=0, end=3, comment="Is it?")
     in_project = ["", "guideline/", "guideline/draft/", "documents/", "documents/add/", "people/", "flags/"]
-    in_project += ["export/", "rounds/new/"]
+    in_project += ["export/", "rounds/new/", "prevalence/", "settings/log/", "guideline/changes/"]
     in_round = ["", "report/", "manage/", f"documents/{pilot.assignments.first().document_id}/"]
+    in_round += ["cases/", "gold/", "gold/next/"]  # The last leads to adjudication.
     return [
         "/",
+        "/account/",
         "/sign-in/",
         assignment.get_absolute_url(),
         *(project.get_absolute_url() + path for path in in_project),
         *(pilot.get_absolute_url() + path for path in in_round),
     ]
+
+
+def pages_of_jobs(project):
+    lead = project.members.get(role="lead")
+    run_here(request_evaluation(project.rounds.first(), Rule.MAJORITY).job)
+    preview = start_import(project, lead.user, [reviews_file()], Choices(), Options())
+    study = trained_study(project)
+    estimate = start_estimate(study, lead, EstimateOptions(by="source"), reviews_file())
+    run_here(preview.job)
+    run_here(estimate.job)
+    return [thing.get_absolute_url() for thing in (preview, study, estimate)]
 
 
 def test_the_main_pages(live_server, cast, client, page):
@@ -40,8 +60,9 @@ def test_the_main_pages(live_server, cast, client, page):
     sign_in(page.context, client, cast.lead.user, live_server.url)
     problems, axe = [], AXE.read_text()
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    for path in main_pages(project):
+    for path in main_pages(project) + pages_of_jobs(project):
         assert page.goto(live_server.url + path).ok
+        page.wait_for_selector("main:not([aria-busy])")
         page.evaluate(axe)
         # 640 CSS pixels is a 1280-pixel window at 200%.
         for scheme, width in ("light", 1280), ("dark", 640):

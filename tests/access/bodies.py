@@ -1,0 +1,79 @@
+"""What to send to each route so that it does its work."""
+
+import io
+import json
+
+from annotation.actions.deleting import losses
+from curation.cases.access import token_for
+from guidelines.actions import current_draft
+from tests.access.furnished import SCHEME
+from tests.support.cast import PASSWORD
+
+
+def upload(name, content):
+    file = io.BytesIO(content)
+    file.name = name
+    return file
+
+
+def bodies(world, case):
+    """By route. A DELETE has its confirmation in the address."""
+    project, named = world.project, {"name": "Another"}
+    texts, archive = upload("a.txt", b"Some words."), upload("a.zip", world.archive)
+    rating = {"coverage": 3, "applicability": 3, "usefulness": 3}
+    draft = {"scheme": json.dumps(SCHEME), "base": current_draft(project).stamp, "instructions": "New"}
+    round_ = named | {"version": world.first.version_id, "source": "all", "annotators": [world.bob.pk]}
+    revision = world.flag.assignment.revision
+    return {
+        "sign-in": {"username": "lead", "password": PASSWORD},
+        "join": {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD},
+        "account": named,
+        "all-accounts": {"account": "bob"},
+        "new-project": named,
+        "api-projects": named,
+        "project-settings": named,
+        "api-project": named,
+        "delete-project": {"confirm": str(losses(project))},
+        "people": {"role": "lead"},
+        "change-member": {"role": "lead"},
+        "api-member": {"role": "lead"},
+        "version": rating,
+        "api-rating": rating,
+        "draft": draft,
+        "draft-preview": draft,
+        "api-draft": {"scheme": SCHEME},
+        "api-examples": {"example": "⟦Ada⟧ left.", "category": "person"},
+        "delete-document": {"confirm": str(losses(world.open))},
+        "new-round": round_,
+        "rerun-round": round_,
+        "manage-round": named | {"action": "rename"},
+        "delete-round": {"confirm": str(losses(world.first))},
+        "api-rounds": named | {"annotators": ["annotator"]},
+        "api-round": named,
+        "api-add-annotator": {"annotator": "lead"},
+        "api-hand-over": {"giver": "annotator"},
+        "answer-flag": {"text": "Yes."},
+        "api-answer-flag": {"reply": "Yes."},
+        "api-assignment-changes": {
+            "base_revision": revision,
+            "operations": [{"key": "new", "type": "reopen"}],
+        },
+        "report-all-rounds": {"chance": "corpus"},
+        "api-report": {"seed": 5},
+        "answer-case": {"case": token_for(world.first, case), "text": "Why?"},
+        "api-discuss": {"comment": "Why?"},
+        "flag-example": {"target": "person"},
+        "api-decisions": {"span": {"start": 4, "end": 7, "category": "place"}},
+        "import-predictions": {"remove": world.first.predictions.get().program},
+        "import": {"paste": "", "text": "Some words."},
+        "import-new": named | {"uploads": texts},
+        "import-preview": {"seen": world.preview.job_id, "encoding": "utf-8", "offsets": "code-points"},
+        "api-imports": {"files": texts},
+        "restore": {"file": archive},
+        "api-restorations": {"file": archive},
+        "restoration": named,
+        "prevalence": {"question": "mood", "rule": "majority"},
+        "api-studies": {"question": "mood"},
+        "new-estimate": {"source": "file", "file": texts},
+        "api-estimates": {"file": texts},
+    }

@@ -1,0 +1,262 @@
+"""A simulated project with something behind every route.
+
+Whatever a person can type in it is `awkward`. Others' work on the document "secret" carries markers, and
+`annotator` and `blind_lead` have yet to finish that document in the second round.
+"""
+
+import json
+from types import SimpleNamespace
+
+from django.core.files.base import ContentFile
+
+from agreement.actions import compute_reports
+from annotation.actions.flags import reply
+from annotation.actions.rounds import open_discussion, open_round
+from annotation.models import Flag
+from common.text import digest
+from curation.cases.access import Seen
+from curation.cases.discussion import comment, give_cause
+from curation.cases.examples import example_from_flag
+from curation.decisions import decide
+from curation.evaluations import request_evaluation
+from curation.gold import Rule
+from exchange.archive.actions import receive_archive
+from exchange.formats import Annotation, Choices, Record, Span
+from exchange.importing.plan import Options
+from exchange.importing.predictions import import_predictions
+from exchange.importing.uploaded import start_import
+from guidelines.actions import parse_scheme, publish_draft, save_draft
+from jobs.queue import run_here
+from projects.actions.accounts import create_token
+from projects.actions.invitations import invite
+from projects.actions.members import remove_member
+from projects.actions.projects import add_member, create_project
+from quantification.actions import EstimateOptions, start_estimate, start_study
+from tests.exchange.everything import edit, packed
+from tests.quantification.reviews import json_lines, reviews
+from tests.support.cast import make_round, make_user
+
+
+def awkward(what):
+    """A formula that breaks out of a title, a script, an attribute, a table, a folder and a header."""
+    return f"={what}</title></textarea></script><x-bad>\" x-bad=1 ' x-bad=2 ../..\\$\\x$|,\nX-Bad: 1"
+
+
+def prose(what):
+    links = '<div x-bad>[a](javascript:x-bad) ![b](x "\\" x-bad=3")</div>\n\n[c](javascript:x-bad)'
+    return f"{awkward(what)}\n\n{links}"
+
+
+LABELS = {"negative": awkward("label"), "positive": awkward("other label")}
+ATTRIBUTE = awkward("attribute")
+# Every guideline names a marker among its labels and categories, so each has a twin that nobody uses.
+SCHEME = {
+    "categories": [
+        {
+            "id": id_,
+            "name": name,
+            "definition": prose("definition"),
+            "examples": [f"⟦{awkward('example')}⟧"],
+            "attributes": [{"name": ATTRIBUTE, "kind": "text"}],
+        }
+        for id_, name in [
+            ("person", awkward("category")),
+            ("place", awkward("other category")),
+            ("categorymarker", "categorymarker"),
+            ("categorytwin", "categorytwin"),
+        ]
+    ],
+    "questions": [
+        {"id": "mood", "name": awkward("question"), "prompt": prose("prompt"), "labels": [*LABELS.values()]},
+        {"id": "kind", "name": "Kind", "labels": ["plain", "labelmarker", "labeltwin"]},
+    ],
+}
+OFFSET = 7331
+SECRET = (
+    ("Nothing happens here. " * 400)[: OFFSET - 2]
+    + ". Wordmarker came. Goldmarker left. Programmarker sat. Draftmarker ran. Examplemarker slept."
+    + " We saw edgemarker Thames today." * 30
+)
+REVIEWS = reviews(12, 12)
+OPEN = awkward("document")
+TEXTS = {
+    OPEN if index == 0 else f"review {index}": f"Ada saw the Thames. {review['text']} {awkward('text')}"
+    for index, review in enumerate(REVIEWS)
+}
+
+
+def annotated_project():
+    lead = make_user("lead")
+    project = create_project(awkward("project"), lead, description=prose("description"))
+    world = SimpleNamespace(project=project, lead=project.members.get())
+    _add_people(world)
+    _add_rounds(world)
+    _annotate_openly(world)
+    return world
+
+
+def furnish():
+    world = annotated_project()
+    _annotate_secretly(world)
+    open_discussion(world.first)
+    compute_reports(world.project, lambda *_: None)
+    _curate(world)
+    _upload(world)
+    world.study = start_study(world.lead, "mood")
+    finish(world.study.job)
+    entries = reviews(20, 5, 1, **{awkward("key"): awkward("group")}) + reviews(
+        5, 20, 2, **{awkward("key"): "b"}
+    )
+    world.study.refresh_from_db()
+    file = ContentFile(json_lines(entries).encode(), awkward("texts") + ".jsonl")
+    world.estimate = start_estimate(world.study, world.lead, EstimateOptions(by=awkward("key")), file)
+    finish(world.estimate.job)
+    return world
+
+
+def finish(job):
+    assert run_here(job).status == "done", job.error
+
+
+def _add_people(world):
+    project = world.project
+    roles = {"blind_lead": "lead", "removed": "lead"}
+    for name in "annotator", "bob", "cyd", "blind_lead", "removed":
+        member = add_member(project, make_user(name), roles.get(name, "annotator"))
+        setattr(world, name, member)
+    for member in world.bob, world.cyd:  # An import gives its annotators any name.
+        member.name = awkward(member.name)
+        member.save()
+    world.tokens = {
+        name: create_token(getattr(world, name).user, awkward("token"))
+        for name in ("lead", "annotator", "removed")
+    }
+    remove_member(world.removed)
+    world.invitation = invite(project, "annotator", note=awkward("note"))
+    world.administrator = make_user("administrator", is_administrator=True)
+    world.outsider = create_project("Elsewhere", make_user("outsider")).members.get()
+    world.other_round = make_round(world.outsider.project, [world.outsider])
+    world.other_round.assignments.update(status="skipped")
+
+
+def _add_rounds(world):
+    project, scheme = world.project, parse_scheme(SCHEME)
+    meta = {awkward("key"): awkward("value")}
+    documents = [
+        project.documents.create(name=name, text=text, length=len(text), text_hash=digest(text), meta=meta)
+        for name, text in ({"secret": SECRET} | TEXTS).items()
+    ]
+    world.secret, world.open = documents[:2]
+
+    def publish(what):
+        save_draft(project, instructions=prose(what), scheme=scheme, change_note=prose("change"))
+        return publish_draft(project, world.lead)
+
+    ids, pair = [document.pk for document in documents], [world.bob, world.cyd]
+    world.first = open_round(
+        publish("instructions"), name=awkward("round"), document_ids=ids, annotators=pair
+    )
+    everyone = [*pair, world.annotator, world.blind_lead]
+    world.second = open_round(publish("amended"), name="Second", document_ids=ids[:3], annotators=everyone)
+
+
+def _span(text, words, category="person", after=0, value=awkward("said")):  # noqa: B008
+    start = text.index(words, after)
+    span = {"start": start, "end": start + len(words), "category": category, "attributes": {ATTRIBUTE: value}}
+    return {"type": "put_span", "span": {"id": f"s{start}", **span}}
+
+
+def _flag(text, words, remark):
+    start = text.index(words)
+    flag = {"id": f"f{start}", "kind": "unsure", "start": start, "end": start + len(words), "comment": remark}
+    return {"type": "put_flag", "flag": flag}
+
+
+def _submitting(mood, kind="plain"):
+    answers = {"mood": LABELS[mood], "kind": kind}
+    return [*({"type": "answer", "question": q, "label": a} for q, a in answers.items()), {"type": "submit"}]
+
+
+def _annotate_openly(world):
+    for (name, text), review in zip(TEXTS.items(), REVIEWS, strict=True):
+        done = _submitting(review["label"])
+        bob = [_span(text, "Ada"), _span(text, "the Thames", "place"), _span(text, awkward("text"))]
+        edit(world.first, world.bob, name, *bob, *done)
+        edit(world.first, world.cyd, name, _span(text, "Ada", "place"), _span(text, "Thames", "place"), *done)
+    text = world.open.text
+    edit(world.second, world.annotator, OPEN, _span(text, "Ada"), _flag(text, awkward("text"), prose("flag")))
+    edit(world.second, world.cyd, OPEN, {"type": "skip", "reason": prose("reason")})
+    edit(world.second, world.blind_lead, OPEN, *_submitting("negative"))
+    edit(world.second, world.annotator, OPEN, *_submitting("negative"))
+    world.flag = Flag.objects.get(assignment__annotator=world.annotator)
+    reply(world.flag, world.lead, prose("reply"))
+
+
+def _annotate_secretly(world):
+    places = [index for index in range(len(SECRET)) if SECRET.startswith("edgemarker", index)]
+    marked = _span(SECRET, "Wordmarker", "categorymarker", value="attributemarker")
+    doubts = [_flag(SECRET, "Wordmarker", "flagmarker"), _flag(SECRET, "Examplemarker", "")]
+    for round_ in world.first, world.second:
+        wide = [_span(SECRET, "edgemarker Thames", "place", place) for place in places]
+        edit(round_, world.bob, "secret", marked, *wide, *doubts, *_submitting("negative", "labelmarker"))
+    narrow = [_span(SECRET, "Thames", "place", place) for place in places]
+    edit(world.first, world.cyd, "secret", *narrow, *_submitting("negative"))
+    edit(
+        world.second,
+        world.cyd,
+        "secret",
+        _span(SECRET, "Draftmarker", value="Draftmarker"),
+        {"type": "skip", "reason": "skipmarker"},
+    )
+    flags = Flag.objects.filter(assignment__round=world.first, assignment__document=world.secret)
+    world.secret_flag = flags.get(comment="flagmarker")
+    reply(world.secret_flag, world.lead, "replymarker")
+    example_from_flag(flags.get(comment=""), "person")
+
+
+def _curate(world):
+    first, lead, cases = world.first, world.lead, world.first.reports.get().cases
+    first.refresh_from_db()
+    world.case = cases.get(document=world.open, start=0, question="")
+    world.secret_case = cases.get(document=world.secret, start=OFFSET)
+    for case, remark in (world.case, prose("comment")), (world.secret_case, "commentmarker"):
+        seen = Seen(case.document_id, "", case.votes)
+        comment(first, seen, world.bob, remark)
+        give_cause(first, seen, "guideline_gap")
+    span = {"start": 0, "end": 3, "category": "person"}
+    world.decision = decide(first, world.open.pk, lead, votes=world.case.votes, span=span)
+    span = _span(SECRET, "Goldmarker", value="decisionmarker")["span"]
+    del span["id"]
+    world.secret_decision = decide(first, world.secret.pk, lead, span=span)
+    decide(first, world.secret.pk, lead, question="kind", label="labelmarker")
+    start = SECRET.index("Programmarker")
+    guessed = Span(start, start + len("Programmarker"), "categorymarker", {ATTRIBUTE: "Programmarker"})
+    guess = Annotation("program", [guessed])
+    import_predictions(first, awkward("program"), [Record("secret", SECRET, annotations=[guess])])
+    first.refresh_from_db()
+    for rule in Rule:
+        finish(request_evaluation(first, rule).job)
+
+
+def _upload(world):
+    def imported(category, **options):
+        span = {"start": OFFSET, "end": OFFSET + 10, "category": category}
+        entries = [
+            {"id": "secret", "text": SECRET, "annotations": [{"annotator": "importmarker", "spans": [span]}]},
+            {
+                "id": awkward("new"),
+                "text": awkward("new text"),
+                "annotations": [{"annotator": awkward("dan")}],
+            },
+        ]
+        file = ContentFile("\n".join(map(json.dumps, entries)).encode(), awkward("file") + ".jsonl")
+        import_ = start_import(world.project, world.lead.user, [file], Choices(), Options("Third"), **options)
+        run_here(import_.job)
+        return import_
+
+    world.preview = imported("categorymarker")
+    world.failed_import = imported(awkward("errormarker"), dry_run=False)
+    world.archive = packed(world.project)
+    world.restoration = receive_archive(
+        world.lead.user, ContentFile(world.archive, awkward("archive") + ".zip")
+    )

@@ -1,0 +1,83 @@
+"""Everything that one member can fetch: each route, about each thing, with each of its choices."""
+
+from itertools import product
+from urllib.parse import urlencode
+
+from curation.gold import Rule
+from exchange.exporting.options import ALL, FORMATS
+from tests.access.bodies import bodies
+from tests.access.furnished import awkward
+from tests.access.table import ACCESS
+from tests.access.visiting import Visitor, address, open_ids, routes
+
+TABLES = ["documents", "measures", "pairs", "annotators", "categories", "sources", "confusion"]
+RULES = [{"rule": rule} for rule in Rule.values]
+EXPORTS = [{"labels": labels, "format": name} for labels, name in product([ALL, *Rule.values], FORMATS)]
+CASES = [
+    {"kind": "all", "order": "text"},
+    {"kind": "all", "document": "secret"},
+    {"kind": "missed", "names": "hidden"},
+    {"kind": "all", "question": "kind"},
+    {"kind": "all", "question": "mood", "document": awkward("document")},
+    {"kind": "all", "decided": "yes"},
+    {"cause": "guideline_gap", "annotator": awkward("bob")},
+    {"document": awkward("sought")},
+]
+QUERIES = {
+    "cases": CASES,
+    "api-cases": CASES,
+    "flags": [{"state": "settled"}, {"kind": "skipped"}],
+    "api-flags": [{"open": "false"}],
+    "report-table": [{"name": "secret"}, {"name": awkward("sought")}],
+    "history-chart": [{"download": ""}],
+    "gold": [*RULES, {"question": "kind"}, {"question": "mood"}],
+    "scores-csv": RULES,
+    "adjudicate": [{"names": "hidden"}],
+    "export": [{"labels": ALL}, {"labels": "majority", "card": ""}],
+    "export-counts": [{"labels": ALL}, {"labels": "majority", "exact": ""}],
+    "api-export": [
+        *EXPORTS,
+        {"pseudonymise": "true"},
+        {"labels": "majority", "format": "dataset", "split": "50/25/25", "group_by": awkward("key")},
+    ],
+    "api-export-card": [{"labels": rule} for rule in Rule.values],
+    "api-export-counts": [{"labels": rule} for rule in Rule.values],
+    "api-estimate-file": [{"format": "json"}],
+}
+
+
+def subjects(world):
+    usual = open_ids(world)
+    secret = usual | {
+        "document_id": world.secret.pk,
+        "flag_id": world.secret_flag.pk,
+        "case_id": world.secret_case.pk,
+        "thread_id": world.first.threads.get(document=world.secret).pk,
+        "decision_id": world.secret_decision.pk,
+        "import_id": world.failed_import.pk,
+    }
+    yield from (usual, secret, secret | {"round_id": world.second.pk, "number": 2})
+    yield from (usual | {"assignment_id": assignment.pk} for assignment in world.secret.assignments.all())
+    yield from (usual | {"name": name} for name in [*TABLES, "confusion-mood", "confusion-kind"])
+    yield from (usual | rule for rule in RULES)
+    yield from (usual | {"chart": "shift", "suffix": "svg"}, usual | {"chart": "learning", "suffix": "json"})
+
+
+def everything_for(world, member):
+    """Also the answers to what a member can send about a round or a piece of work."""
+    visitor, sent, answers = Visitor(member.user), bodies(world, world.secret_case), {}
+    for ids, route in product(subjects(world), routes()):
+        if route.name == "api-schema":  # Slow, and the same in every installation.
+            continue
+        for method in ACCESS[route.name]:
+            path = address(world, route, ids)
+            if method == "GET":
+                requests = [
+                    (f"{path}?{urlencode(query)}", None) for query in [{}, *QUERIES.get(route.name, [])]
+                ]
+            else:
+                requests = [(path, sent.get(route.name))] if route.parameters else []
+            for target, body in requests:
+                if (method, target) not in answers:
+                    answers[method, target] = visitor.ask(route, method, target, body)
+    return list(answers.values())

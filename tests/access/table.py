@@ -1,0 +1,166 @@
+"""Who may use each route, written by hand. A new route fails the tests until it stands here.
+
+public         anyone
+account        anyone who is signed in
+member         the project's leads and annotators (the round is in discussion)
+lead           the project's leads
+own            the annotator whose assignment it is
+own+lead       the annotator whose submission or flag it is, and the leads
+uploader       the lead who uploaded the file
+administrator  the installation's administrator
+"""
+
+TABLE = """
+health                    GET public
+sign-in                   GET public         POST public
+first-account             GET public
+forgotten-password        GET public         POST public
+reset-password            GET public         POST public
+join                      GET public         POST public
+sign-out                  POST account
+home                      GET account
+account                   GET account        POST account
+all-accounts              GET administrator  POST administrator
+new-project               GET account        POST account
+add-demo                  POST account
+api-schema                GET public
+api-docs                  GET public
+api-projects              GET account        POST account
+
+project                   GET member
+project-settings          GET lead           POST lead
+delete-project            GET lead           POST lead
+log                       GET lead
+people                    GET lead           POST lead
+change-member             POST lead
+withdraw-invitation       POST lead
+api-project               GET member         PATCH lead         DELETE lead
+api-log                   GET lead
+api-members               GET lead
+api-member                PATCH lead         DELETE lead
+api-invitations           GET lead           POST lead
+api-invitation            DELETE lead
+
+guideline                 GET member
+version                   GET member         POST member
+guideline-changes         GET member
+draft                     GET lead           POST lead
+draft-preview             POST lead
+api-versions              GET member
+api-version               GET member
+api-rating                PUT member
+api-draft                 GET lead           PUT lead
+api-publish               POST lead
+api-examples              POST lead
+
+documents                 GET lead
+document                  GET lead
+delete-document           GET lead           POST lead
+new-round                 GET lead           POST lead
+rerun-round               GET lead           POST lead
+round                     GET member
+manage-round              GET lead           POST lead
+delete-round              GET lead           POST lead
+open-discussion           POST lead
+comparison                GET member
+api-documents             GET lead
+api-document              GET lead           DELETE lead
+api-rounds                GET member         POST lead
+api-round                 GET member         PATCH lead         DELETE lead
+api-open-discussion       POST lead
+api-add-annotator         POST lead
+api-hand-over             POST lead
+api-assignments           GET member
+api-submissions           GET member
+
+next-assignment           GET member
+editor                    GET own
+assignment-history        GET own+lead
+flags                     GET member
+answer-flag               POST own+lead
+api-assignment            GET own
+api-assignment-upcoming   GET own
+api-assignment-changes    POST own
+api-flags                 GET member
+api-answer-flag           POST own+lead
+
+report                    GET lead           POST lead
+cancel-report             POST lead
+report-all-rounds         POST lead
+report-chart              GET lead
+report-table              GET lead
+report-csv                GET lead
+history-chart             GET lead
+history-csv               GET lead
+project-report-file       GET lead
+api-report                GET lead           POST lead          DELETE lead
+api-report-documents      GET lead
+api-comparisons           GET lead
+api-report-file           GET lead
+
+cases                     GET member
+answer-case               POST member
+thread                    GET member
+make-example              POST lead
+flag-example              POST lead
+settle-gap                POST lead
+settle-flag               POST lead
+gold                      GET lead           POST lead
+cancel-evaluation         POST lead
+scores-csv                GET lead
+next-open                 GET lead
+adjudicate                GET lead
+import-predictions        GET lead           POST lead
+api-cases                 GET member
+api-discuss               POST member
+api-threads               GET member
+api-document-gold         GET lead
+api-decisions             POST lead
+api-decision              DELETE lead
+api-make-example          POST lead
+api-evaluation            GET lead           POST lead
+
+import                    GET lead           POST lead
+import-new                GET account        POST account
+import-preview            GET uploader       POST uploader
+cancel-import             POST uploader
+export                    GET lead
+export-counts             GET lead
+archive                   GET lead
+restore                   GET account        POST account
+restoration               GET uploader       POST uploader
+cancel-restoration        POST uploader
+api-imports               GET lead           POST lead
+api-import                GET uploader
+api-cancel-import         POST uploader
+api-export                GET lead
+api-export-counts         GET lead
+api-export-card           GET lead
+api-archive               GET lead
+api-restorations          POST account
+api-restoration           GET uploader
+
+prevalence                GET lead           POST lead
+study                     GET lead
+study-chart               GET lead
+cancel-study              POST lead
+delete-study              POST lead
+new-estimate              GET lead           POST lead
+estimate                  GET lead           POST lead
+estimate-chart            GET lead
+estimate-file             GET lead
+cancel-estimate           POST lead
+delete-estimate           POST lead
+api-studies               GET lead           POST lead
+api-study                 GET lead           DELETE lead
+api-cancel-study          POST lead
+api-estimates             GET lead           POST lead
+api-estimate              GET lead           DELETE lead
+api-cancel-estimate       POST lead
+api-estimate-file         GET lead
+"""
+
+ACCESS = {
+    name: dict(zip(words[::2], words[1::2], strict=True))
+    for name, *words in map(str.split, filter(None, TABLE.splitlines()))
+}

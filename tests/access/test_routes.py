@@ -1,0 +1,153 @@
+"""Every route, with every method that it answers, as everyone."""
+
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.access.bodies import bodies
+from tests.access.table import ACCESS
+from tests.access.visiting import Visitor, address, open_ids, routes
+
+pytestmark = pytest.mark.django_db
+
+LEADS = {"lead", "lead's token"}
+OWNER = {"annotator", "annotator's token"}
+MEMBERS = LEADS | OWNER | {"second lead", "second annotator"}
+ACCOUNTS = MEMBERS | {"another project's lead", "administrator", "removed lead", "removed lead's token"}
+ADMITTED = {
+    "public": ACCOUNTS | {"stranger"},
+    "account": ACCOUNTS,
+    "member": MEMBERS,
+    "lead": LEADS | {"second lead"},
+    "own": OWNER,
+    "own+lead": OWNER | LEADS | {"second lead"},
+    "uploader": LEADS,
+    "administrator": {"administrator"},
+}
+PERSONAL = {"own", "own+lead", "uploader"}
+# Whoever is admitted to these writes nothing: no job is running, or the thing is done already.
+IDLE = {name for name in ACCESS if "cancel" in name} | {
+    *("forgotten-password", "all-accounts", "draft-preview", "open-discussion", "api-open-discussion"),
+    *("report", "gold", "api-evaluation", "api-report", "estimate"),
+}
+# One admitted visitor is enough for these.
+SLOW = {"add-demo", "api-schema", "api-report-file", "project-report-file"}
+SLOW |= {name for name in ACCESS if name.endswith("-chart")}
+
+
+def methods_of(view):
+    return {name.upper() for name in view.cls.http_method_names if hasattr(view.cls, name)} - {
+        "HEAD",
+        "OPTIONS",
+    }
+
+
+def test_the_table_knows_every_route_and_every_method_of_the_api():
+    assert sorted(route.name for route in routes()) == sorted(ACCESS)
+    api = {route.name: methods_of(route.view) for route in routes() if hasattr(route.view, "cls")}
+    assert api == {name: set(methods) for name, methods in ACCESS.items() if name.startswith("api-")}
+
+
+@pytest.fixture(scope="module")
+def visitors(world):
+    return {
+        "lead": Visitor(world.lead.user),
+        "second lead": Visitor(world.blind_lead.user),
+        "annotator": Visitor(world.annotator.user),
+        "second annotator": Visitor(world.bob.user),
+        "another project's lead": Visitor(world.outsider.user),
+        "administrator": Visitor(world.administrator),
+        "removed lead": Visitor(world.removed.user),
+        "stranger": Visitor(),
+        "lead's token": Visitor(token=world.tokens["lead"]),
+        "annotator's token": Visitor(token=world.tokens["annotator"]),
+        "removed lead's token": Visitor(token=world.tokens["removed"]),
+    }
+
+
+def requests_of(world, ids):
+    sent = bodies(world, world.case)
+    confirmed = {"api-project": world.project, "api-round": world.first, "api-document": world.open}
+    for route in routes():
+        for method, level in ACCESS[route.name].items():
+            is_staffing = route.name in ("api-add-annotator", "api-hand-over")  # The first round is over.
+            path = address(world, route, ids | {"round_id": world.second.pk} if is_staffing else ids)
+            if method == "DELETE" and route.name in confirmed:
+                path += "?" + urlencode({"confirm": confirmed[route.name].name})
+            yield level, (route, method, path, None if method == "GET" else sent.get(route.name))
+
+
+def faults_of(answer, is_admitted):
+    if answer.type == "text/html" and "default-src 'self'" not in answer.headers.get(
+        "Content-Security-Policy", ""
+    ):
+        yield "has no Content-Security-Policy"
+    if not is_admitted:
+        if not answer.is_refusal or answer.written:
+            yield f"is not refused, or wrote to {answer.written}"
+        return
+    is_get = answer.request.startswith("GET")
+    # No worker runs here, so the installation is not healthy.
+    expected = answer.status == 503 if answer.route == "health" else answer.status < 400
+    if answer.is_refusal or not expected:
+        yield f"does not get through: {answer.content[:200]}"
+    # Django moves a reset link's secret from the address to the session.
+    elif is_get and answer.written - {
+        "django_session" if answer.route == "reset-password" else "projects_event"
+    }:
+        yield f"wrote to {answer.written}"
+    elif not (is_get or answer.written or answer.route in IDLE):
+        yield "did nothing"
+
+
+def test_each_route_admits_those_in_the_table_and_nobody_else(world, visitors):
+    faults = []
+    for level, request in requests_of(world, open_ids(world)):
+        route, was_admitted = request[0], False
+        for who, visitor in visitors.items():
+            # A token opens the API and no page.
+            is_at_a_page = "token" in who and not route.name.startswith("api-")
+            is_admitted = ("stranger" if is_at_a_page else who) in ADMITTED[level]
+            if ("second" in who and level not in PERSONAL) or (is_at_a_page and who != "lead's token"):
+                continue
+            if is_admitted and was_admitted and route.name in SLOW:
+                continue
+            if route.name == "join" and request[1] == "POST" and who in MEMBERS:
+                continue  # They have joined.
+            was_admitted |= is_admitted
+            answer = visitor.ask(*request)
+            faults += [f"{who}: {answer} {fault}" for fault in faults_of(answer, is_admitted)]
+    assert not faults, "\n".join(faults)
+
+
+def test_ones_own_project_in_the_address_opens_nothing_of_another(world, visitors):
+    own = {"project_id": world.outsider.project_id, "round_id": world.other_round.pk}
+    answers = [
+        visitors["another project's lead"].ask(*request)
+        for _, request in requests_of(world, open_ids(world) | own)
+        if own.keys() & request[0].parameters
+        and sum(name.endswith("_id") for name in request[0].parameters) > 1
+    ]
+    assert len(answers) > 40
+    assert [answer for answer in answers if answer.written] == []
+    # Withdrawing a link that is not there goes back to the list.
+    assert [answer.route for answer in answers if not answer.is_refusal] == ["withdraw-invitation"]
+
+
+def test_a_method_that_the_table_lacks_is_no_way_in_to_a_page(world, visitors):
+    ids, faults = open_ids(world), []
+    for route in routes():
+        levels = ACCESS[route.name]
+        if route.name.startswith("api-"):
+            continue
+        admitted = set().union(*(ADMITTED[level] for level in levels.values()))
+        # A page reads no form from other methods, so DELETE stands for them all.
+        for method in {"GET", "POST", "DELETE"} - levels.keys():
+            for who in "lead", "annotator", "another project's lead":
+                if who in admitted and (method == "DELETE" or route.name in SLOW):
+                    continue
+                answer = visitors[who].ask(route, method, address(world, route, ids))
+                is_shut = answer.is_refusal or answer.status == 405
+                if answer.written - {"projects_event"} or not (is_shut or who in admitted):
+                    faults.append(f"{who}: {answer} wrote to {answer.written}")
+    assert not faults, "\n".join(faults)
