@@ -42,7 +42,7 @@ class DocumentResult(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["report", "document"], name="one_result_a_document")]
-        indexes = [models.Index(fields=["report", "score"])]
+        indexes = [models.Index(fields=["report", "score", "document"], name="results_worst_first")]
 
     def __str__(self) -> str:
         return f"{self.document} in report {self.report_id}"

@@ -52,7 +52,7 @@ def rounds_being_computed(project: Project) -> set[int]:
 
 def document_results(report: Report, reader: Member | None) -> QuerySet[DocumentResult]:
     """From worst to best, without those to which the reader is blind. The command line has no reader."""
-    results = report.documents.order_by(F("score").asc(nulls_last=True), "id")
+    results = report.documents.order_by(F("score").asc(nulls_last=True), "document")
     return results.exclude(document__in=blind_documents(reader)) if reader else results
 
 

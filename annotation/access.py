@@ -52,9 +52,11 @@ def visible_submissions(member: Member) -> QuerySet[Assignment]:
 
 def visible_flags(member: Member) -> QuerySet[Flag]:
     """One's own. A lead sees the others' too, except when blind: a flag gives away what was marked."""
-    readable = Q(assignment__annotator=member)
+    readable = Q(annotator=member)
     if member.is_lead:
-        readable |= ~Q(assignment__document__in=blind_documents(member))
+        readable |= ~Q(document__in=blind_documents(member))
     # With a join, SQLite would look for flags in each of the project's assignments.
-    in_project = Round.objects.filter(pk=OuterRef("assignment__round"), project=member.project_id)
-    return Flag.objects.filter(readable, Exists(in_project))
+    assignment = Assignment.objects.filter(
+        readable, pk=OuterRef("assignment"), round__project=member.project_id
+    )
+    return Flag.objects.filter(Exists(assignment))

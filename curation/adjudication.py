@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -110,8 +110,9 @@ def _options(item: Item, names: dict[int, str]) -> list[Option]:
 
 
 def adjudicable(round_: Round, member: Member) -> QuerySet[Document]:
-    submitted = round_.assignments.filter(status=Status.SUBMITTED).values("document")
-    return Document.objects.filter(pk__in=submitted).exclude(pk__in=blind_documents(member))
+    submitted = round_.assignments.filter(status=Status.SUBMITTED, document=OuterRef("pk"))
+    documents = Document.objects.filter(Exists(submitted), project=round_.project_id)
+    return documents.exclude(pk__in=blind_documents(member))
 
 
 def access_gold(user: Visitor, round_id: int, document_id: int) -> tuple[Round, Member]:

@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
                 ('report', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='documents', to='agreement.report')),
             ],
             options={
-                'indexes': [models.Index(fields=['report', 'score'], name='agreement_d_report__31fdf5_idx')],
+                'indexes': [models.Index(fields=['report', 'score', 'document'], name='results_worst_first')],
                 'constraints': [models.UniqueConstraint(fields=('report', 'document'), name='one_result_a_document')],
             },
         ),

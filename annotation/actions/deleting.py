@@ -4,7 +4,7 @@ from typing import Any
 
 from django.apps import apps
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.actions.rounds import note_changed_submissions
 from annotation.models import Assignment, Document, Flag, Round, Status
@@ -19,7 +19,7 @@ def losses(thing: Project | Round | Document) -> list[str]:
     counts = {
         "submission": assignments.filter(status=Status.SUBMITTED).count(),
         "unsubmitted draft": assignments.exclude(status=Status.SUBMITTED).filter(revision__gt=0).count(),
-        "flag": Flag.objects.filter(assignment__in=assignments).count(),
+        "flag": Flag.objects.filter(Exists(assignments.filter(pk=OuterRef("assignment")))).count(),
         "adjudicated case": _about(thing, "Decision").count(),
         "discussion": _about(thing, "Thread").count(),
     }

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from itertools import islice
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -8,6 +7,7 @@ from django.utils import timezone
 from annotation.models import Assignment, Round
 from annotation.sharing import teams
 from common.errors import Conflict, Refusal
+from common.inserting import insert_rows
 from guidelines.models import GuidelineVersion
 from projects.actions.projects import lock_project
 from projects.audit import record
@@ -38,13 +38,12 @@ def open_round(
     lock_project(version.project_id)
     _refuse_taken(name, Round.objects.filter(project=version.project_id))
     round_ = Round.objects.create(project_id=version.project_id, version=version, name=name)
-    assignments = (
-        Assignment(round=round_, document_id=document_id, annotator=annotator)
+    pairs = (
+        (document_id, annotator.pk)
         for document_id, team in zip(document_ids, teams(annotators, size), strict=False)
         for annotator in team
     )
-    while batch := list(islice(assignments, 5000)):
-        Assignment.objects.bulk_create(batch)
+    insert_rows(Assignment(round=round_), ["document", "annotator"], pairs)
     record(round_.project_id, Verb.OPENED, f"the round “{name}”")
     return round_
 

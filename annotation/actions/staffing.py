@@ -6,6 +6,7 @@ from django.db.models import F
 from annotation.models import UNFINISHED, Assignment, Round, Status
 from annotation.queries import document_ids_of
 from common.errors import Conflict, Refusal
+from common.inserting import insert_rows
 from projects.actions.projects import lock_project
 from projects.models import Member
 
@@ -68,5 +69,5 @@ def _refuse_if_not_blind(round_: Round, newcomer: Member) -> None:
 
 
 def _assign(round_: Round, annotator: Member, document_ids: list[int]) -> int:
-    rows = [Assignment(round=round_, document_id=pk, annotator=annotator) for pk in document_ids]
-    return len(Assignment.objects.bulk_create(rows, batch_size=5000))
+    insert_rows(Assignment(round=round_, annotator=annotator), ["document"], ((pk,) for pk in document_ids))
+    return len(document_ids)

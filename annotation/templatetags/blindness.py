@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.db.models import Exists, OuterRef
 
 from annotation.access import blind_documents
 from annotation.models import UNFINISHED, Round
@@ -17,5 +18,6 @@ def hidden_documents(round_: Round, member: Member) -> dict[str, Any]:
     hidden = round_.assignments.filter(document__in=blind_documents(member)).values("document")
     if not (count := hidden.distinct().count()):
         return {}
-    waiting = member.assignments.filter(status__in=UNFINISHED, document__in=hidden)
-    return {"count": count, "rounds": Round.objects.filter(pk__in=waiting.values("round")).order_by("id")}
+    shared = round_.assignments.filter(document=OuterRef("document"))
+    waiting = member.assignments.filter(Exists(shared), status__in=UNFINISHED, round=OuterRef("pk"))
+    return {"count": count, "rounds": Round.objects.filter(Exists(waiting), project=round_.project_id)}
