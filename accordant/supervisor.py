@@ -46,7 +46,9 @@ def _start() -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", "accordant.worker_process"],
         env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C reaches only the parent, which then stops its children in order.
+        # Ctrl-C reaches only the parent, which then stops its children in order. Not a session of its own,
+        # to which Linux would give an equal share of the processor whatever its priority.
+        process_group=0,
     )
 
 

@@ -7,9 +7,12 @@ import threading
 from accordant.cli import set_up_django
 
 SECONDS_TO_SIGN_OFF = 3
+NICENESS = 10
 
 
 def main() -> None:
+    if sys.platform != "win32":
+        os.nice(NICENESS)  # Annotators' saves go before a report.
     set_up_django()
     from jobs.worker import sign_off, work
 
