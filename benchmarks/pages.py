@@ -1,64 +1,39 @@
-"""How long pages take on a round of 10,000 simulated documents, on SQLite.
+"""How long each page and each list of the API takes in the large project, for a lead and for an annotator.
 
-python -m benchmarks.pages [DOCUMENTS]
+python -m benchmarks.pages FOLDER {sqlite,postgresql} [--only TEXT]
 
 A page is asked for through Django's test client, so the time includes middleware, queries and templates, and
 no network.
 """
 
 import sys
-import tempfile
-from pathlib import Path
 from statistics import median
 
-from benchmarks.simulated_corpus import write_corpus
-from benchmarks.timing import hardware, verdict
-from tests.support.site import Site
+from benchmarks.large_project import call_in, large_site, parser
+from benchmarks.timing import hardware, timed, verdict
+from tests.support.busy_project import visits
 
 TARGET_MS = 500
-REQUESTS = 5
-PAGES = {
-    "Overview": "/projects/{project}/",
-    "Report": "/rounds/{round}/report/",
-    "Report's documents, last page": "/rounds/{round}/report/tables/documents/?page=100000",
-    "Cases": "/rounds/{round}/cases/",
-    "Cases, last page": "/rounds/{round}/cases/?page=100000",
-    "Cases of one kind and annotator": "/rounds/{round}/cases/?kind=boundary&annotator=simulated-1",
-}
-MEASURE = """
-from django.test import Client
-from benchmarks.timing import timed
-round_ = Round.objects.get()
-user = User.objects.create(username="lead")
-Member.objects.create(project=round_.project, user=user, name="lead", role="lead")
-client = Client(SERVER_NAME="localhost")
-client.force_login(user)
-result = []
-for path in {paths!r}:
-    url = path.format(project=round_.project_id, round=round_.pk)
-    runs = [timed(client.get, url) for _ in range(1 + {requests})][1:]
-    assert all(run.value.status_code == 200 for run in runs), (url, runs[0].value)
-    result.append([(1000 * run.wall, 1000 * run.cpu) for run in runs])
-"""
+REQUESTS = 3
 
 
-def main(documents: int) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        site = Site(Path(folder))
-        site.run(
-            "importdata", write_corpus(site.folder / "corpus.jsonl", documents), "--project", "Simulated"
-        )
-        site.run("report", "--project", "Simulated", "-o", "report.html")
-        timings = site.evaluate(MEASURE.format(paths=list(PAGES.values()), requests=REQUESTS))
-    print(f"{hardware()}\n{documents:,} documents; the median of {REQUESTS} requests that follow a first one")
+def time_pages(only: str) -> None:
+    """Runs in the site's own process."""
     met = []
-    for title, runs in zip(PAGES, timings, strict=True):
-        wall, cpu = map(median, zip(*runs, strict=True))
-        met.append(
-            verdict(title, f"{wall:.0f} ms, {cpu:.0f} ms of CPU", f"{TARGET_MS} ms", wall <= TARGET_MS)
-        )
-    return all(met)
+    for client, reader, path, address in visits():
+        if only in f"{reader} {path}":
+            runs = [timed(client.get, address, follow=True) for _ in range(REQUESTS)]
+            assert runs[0].value.status_code == 200, (reader, address, runs[0].value)
+            cpu, wall = (1000 * median(run[column] for run in runs) for column in (0, 1))
+            figure = f"{wall:.0f} ms, {cpu:.0f} ms of this process's CPU"
+            met.append(verdict(f"{reader} {path}", figure, f"{TARGET_MS} ms", wall <= TARGET_MS))
+    sys.exit(not verdict("Pages in time", f"{sum(met)} of {len(met)}", "all", all(met)))
 
 
 if __name__ == "__main__":
-    sys.exit(not main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000))
+    arguments = parser(__doc__)
+    arguments.add_argument("--only", default="", metavar="TEXT", help="the lines that have this text")
+    options = arguments.parse_args()
+    with large_site(options) as site:
+        print(f"{hardware()}\nThe median of {REQUESTS} requests", flush=True)
+        sys.exit(call_in(site, "benchmarks.pages", f"time_pages({options.only!r})"))

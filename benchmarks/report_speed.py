@@ -7,13 +7,14 @@ import json
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import psutil
 import psycopg
 
 from benchmarks.simulated_corpus import write_corpus
-from benchmarks.timing import hardware, verdict
+from benchmarks.timing import hardware, timed, verdict
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
@@ -21,6 +22,26 @@ REQUEST = """
 from agreement.actions import request_report
 result = request_report(Round.objects.get(), {{"seed": {seed}}}).job_id
 """
+FORGET = "TRUNCATE agreement_report, agreement_measurement CASCADE"
+BY_KIND = "from benchmarks.report_speed import cpu_by_kind; result = cpu_by_kind()"
+
+
+def cpu_by_kind() -> dict[str, float]:
+    """Runs the queued jobs in the site's own process. Those of the kind "report" cannot be shared."""
+    from jobs.execution import claim, execute
+    from jobs.models import Job
+
+    seconds = Counter[str]()
+    while job := Job.objects.filter(status="queued").order_by("pk").first():
+        seconds[job.kind] += timed(execute, claim(job.pk)).cpu
+    assert not Job.objects.exclude(status="done").exists()
+    return seconds
+
+
+def forget_reports(site: Site) -> None:
+    """So that each run has the same work."""
+    with psycopg.connect(site.env["DATABASE_URL"]) as database:
+        database.execute(FORGET)
 
 
 def timed_report(site: Site, workers: int, seed: int) -> tuple[float, float, int]:
@@ -53,7 +74,12 @@ def main(documents: int) -> None:
         print(site.run("importdata", corpus, "--project", "Benchmark").stdout.splitlines()[0])
         site.run("agreement", write_corpus(site.folder / "warm-up.jsonl", 50))  # compiles the kernels
         try:
-            one, _, _ = timed_report(site, workers=1, seed=1)
+            cpu = site.evaluate(REQUEST.format(seed=2) + BY_KIND)
+            share = cpu["report"] / sum(cpu.values())
+            print(f"{sum(cpu.values()):.1f} s of CPU, {share:.0%} of it in steps that workers cannot share")
+            forget_reports(site)
+            one, _, _ = timed_report(site, workers=1, seed=2)
+            forget_reports(site)
             two, memory, _ = timed_report(site, workers=2, seed=2)
             with corpus.open() as lines:
                 late = json.loads(next(lines)) | {"annotations": [{"annotator": "late", "spans": []}]}

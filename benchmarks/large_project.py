@@ -1,0 +1,100 @@
+"""A project of 100,000 simulated documents and 1,000,000 spans, built once and kept in a folder.
+
+python -m benchmarks.large_project FOLDER {sqlite,postgresql} [--documents N]
+
+Building takes several minutes. The benchmarks that use the project build it if it is not there.
+"""
+
+import shutil
+import subprocess
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from benchmarks.simulated_corpus import write_corpus
+from tests.support.servers import Postgres
+from tests.support.site import Site
+
+PROJECT = "Simulated"
+
+
+class KeptPostgres(Postgres):
+    """With its data in a folder that stays, and with PostgreSQL's defaults, so commits wait for the disk."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        if folder.exists():
+            shutil.rmtree(self.folder)
+        else:
+            self.folder.rename(folder)
+        self.folder = folder
+
+    def command(self) -> list[str]:
+        return [*super().command(), "-c", "fsync=on"]
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+
+def parser(description: str) -> ArgumentParser:
+    options = ArgumentParser(description=description.splitlines()[0])
+    options.add_argument("folder", type=Path, help="where the project is kept")
+    options.add_argument("database", choices=["sqlite", "postgresql"])
+    options.add_argument(
+        "--documents", type=int, default=100_000, help="of a project that is yet to be built"
+    )
+    return options
+
+
+@contextmanager
+def large_site(options: Namespace) -> Iterator[Site]:
+    site = Site(options.folder.resolve() / options.database)
+    site.folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as running:
+        if options.database == "postgresql":
+            postgres = running.enter_context(KeptPostgres(site.folder / "server"))
+            site.env["DATABASE_URL"] = postgres.url_of("postgres")
+        running.callback(site.close)
+        _build(site, options.documents)
+        fresh = Site(site.folder)  # The first one's port may have been taken meanwhile.
+        site.port, site.url = fresh.port, fresh.url
+        yield site
+
+
+def call_in(site: Site, module: str, call: str) -> int:
+    """Call a module's function with the site's database at hand. Returns the exit status."""
+    return _run(site, _calling(module, call))
+
+
+def _calling(module: str, call: str) -> list[object]:
+    return ["shell", "--verbosity=0", "--command", f"import {module}; {module}.{call}"]
+
+
+def _run(site: Site, arguments: list[object]) -> int:
+    """Unlike `Site.run`, with no time limit and with the output shown."""
+    return subprocess.run([*site.command, *map(str, arguments)], **site.surroundings).returncode
+
+
+def _build(site: Site, documents: int) -> None:
+    """Each step leaves a file when it is done, so that an interrupted build goes on from there."""
+    corpus = site.folder / "corpus.jsonl"
+    steps: dict[str, list[object]] = {
+        "imported": ["importdata", corpus, "--project", PROJECT],
+        "reported": ["report", "--project", PROJECT, "-o", "report.html"],
+        "staffed": _calling("tests.support.busy_project", "staff()"),
+        "evaluated": _calling("tests.support.busy_project", "evaluate()"),
+    }
+    if not (site.folder / "imported").exists():
+        write_corpus(corpus, documents)
+    for name, command in steps.items():
+        if not (site.folder / name).exists():
+            if _run(site, command):
+                raise SystemExit(f"The project could not be {name}.")
+            (site.folder / name).touch()
+    corpus.unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    with large_site(parser(__doc__).parse_args()) as built:
+        print(f"The project is in {built.folder}")

@@ -1,0 +1,48 @@
+"""No page asks the database more often in a larger project."""
+
+import re
+from collections import Counter
+
+import pytest
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+
+from agreement.actions import compute_reports
+from benchmarks.simulated_corpus import write_corpus
+from projects.models import Project
+from tests.support.busy_project import evaluate, staff, visits
+
+# A small project has no comments or decided words to fetch for some pages, and is spared those queries.
+ALWAYS_ALLOWED = 2
+
+
+def kind_of(sql):
+    """The tables and columns of a query, without its values or their number."""
+    return " ".join(dict.fromkeys(re.findall(r'"\w+"\."\w+"', sql)))
+
+
+def queries_by_page(folder, *, documents, annotators, crowd, notes):
+    counts = Counter()
+    with transaction.atomic():
+        corpus = write_corpus(folder / "corpus.jsonl", documents, annotators=annotators)
+        call_command("importdata", str(corpus), "--project", "Simulated")
+        compute_reports(Project.objects.get(), lambda *progress: None)
+        staff(crowd=crowd, notes=notes)
+        evaluate()
+        for client, reader, path, address in visits():
+            with CaptureQueriesContext(connection) as queries:
+                assert client.get(address, follow=True).status_code == 200, (reader, path)
+            counts.update((reader, path, kind_of(query["sql"])) for query in queries)
+        transaction.set_rollback(True)
+    return counts
+
+
+@pytest.mark.django_db
+def test_no_page_makes_more_queries_in_a_larger_project(tmp_path):
+    # The small one fills no page, so a query for each row would show.
+    small = queries_by_page(tmp_path, documents=4, annotators=3, crowd=2, notes=4)
+    large = queries_by_page(tmp_path, documents=24, annotators=4, crowd=8, notes=24)
+
+    assert len(large) > 500
+    assert {key: count for key, count in large.items() if count > max(small[key], ALWAYS_ALLOWED)} == {}
