@@ -16,7 +16,7 @@ def output_to(path: Path | None) -> Iterator[IO[bytes]]:
         return
     if not path.parent.is_dir():
         raise Refusal(f"There is no folder {path.parent} to write {path.name} in.")
-    if path.exists() and not path.is_file():
+    if path.is_symlink() or (path.exists() and not path.is_file()):
         with path.open("wb") as device:
             yield device
         return

@@ -32,8 +32,7 @@ FILTERS = [
 
 
 class InDiscussion(InRound):
-    """For leads, and for annotators once the round is in discussion."""
-
+    # For leads, and for annotators once the round is in discussion.
     @cached_property
     def _access(self) -> tuple[Round, Member]:
         return access_cases(self.request.user, self.kwargs["round_id"])
@@ -74,6 +73,8 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
 
 
 class Threads(InDiscussion, generics.ListAPIView[Thread]):
+    """The discussions of a round's cases."""
+
     queryset, serializer_class = Thread.objects.none(), ThreadSerializer
     filterset_fields = ["cause"]
 

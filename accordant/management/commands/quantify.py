@@ -14,7 +14,7 @@ from quantification.showing import METHODS, text_lines
 from quantification.texts.corpus import corpus_of
 from quantification.texts.dates import DATE_ORDERS, PERIODS
 from quantification.texts.examples import Examples
-from quantification.texts.files import column_role, documents, examples_in, keeping_field
+from quantification.texts.files import EmptyTextsLeftOut, column_role, examples_in, keeping_field
 from quantification.texts.grouping import Grouping
 
 
@@ -74,15 +74,17 @@ class Command(base.Command):
         examples.refuse_too_few()
         # The texts to estimate need have no labels.
         columns = {name: role for name, role in choices.columns.items() if role in ("text", "id", "meta")}
-        reading = Reading(keeping_field(sources, replace(choices, columns=columns), grouping.by))
+        empty = EmptyTextsLeftOut()
+        reading = Reading(keeping_field(sources, replace(choices, columns=columns), grouping.by), empty)
         with (
             progress_bar() as progress,
             corpus_of(
-                documents(read(sources, reading)),
+                read(sources, reading),
                 grouping,
                 lambda count: progress(0, f"Read {count:,} texts"),
             ) as corpus,
         ):
+            corpus.notes += empty.notes()
             self._describe(options["test"], reading)
             embedder = None
             if options["embeddings"]:
@@ -119,6 +121,7 @@ class Command(base.Command):
         return examples
 
     def _describe(self, path: Path, reading: Reading) -> None:
-        reading.losses.clear()  # They are about spans and other keys, of which nothing is needed here.
+        # The other losses are of spans and keys, of which nothing is needed here.
+        reading.losses = {what: n for what, n in reading.losses.items() if what.startswith(("files", "rows"))}
         for line in reading_lines(reading):
             self.stderr.write(f"{path.name}: {line}", style_func=str)

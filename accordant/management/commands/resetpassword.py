@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from accordant.management.base import DatabaseCommand
 from common.errors import Refusal
 from common.text import quoted_list
@@ -19,5 +21,6 @@ class Command(DatabaseCommand):
         if user is None:
             names = quoted_list(User.objects.order_by("pk").values_list("username", flat=True))
             raise Refusal(f"There is no account called “{name}”. The accounts are: {names}.")
-        self.stderr.write("Put this after the address of your installation. It works once, for a day.", str)
-        self.stdout.write(reset_path(user))
+        if not settings.PUBLIC_URL:
+            self.stderr.write("Put this after the address of your installation.", str)
+        self.stdout.write(settings.PUBLIC_URL + reset_path(user))
