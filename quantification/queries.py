@@ -12,6 +12,7 @@ from curation.gold import Gold, Rule, golden
 from exchange.exporting.columns import meta_types
 from exchange.exporting.selection import Selection
 from exchange.formats import Record
+from exchange.formats.records import PLACEHOLDER_TEXT
 from guidelines.scheme import Question
 from projects.models import Project
 from quantification.texts.examples import Examples
@@ -87,7 +88,7 @@ def _why_unusable(gold: Gold, question: Question, rule: Rule) -> str | None:
     item = gold.answers.get(question.id)
     if item is None:
         return "its round did not ask this question"
-    if gold.document.meta.get("placeholder_text") is True:
+    if gold.document.meta.get(PLACEHOLDER_TEXT) is True:
         return "it was imported without its text"
     if rule == Rule.GOLD and gold.open_items:
         return "a disagreement has not been adjudicated"

@@ -65,7 +65,7 @@ def method_rows(study: Result) -> list[dict[str, Any]]:
 def agreement_sentence(study: Result) -> str:
     found = study["agreement"]
     if not found["documents"]:
-        return "Each text has one annotator's label, so how far annotators agree on them is not known."
+        return "Each text came with one label, so how far annotators agree on them is not known."
     sentence = (
         f"On the {counted(found['documents'], 'text')} learnt from that two or more people labelled, "
         f"two annotators gave the same label {found['observed']:.0%} of the time. "
@@ -134,8 +134,7 @@ def csv_rows(estimate: Result) -> Iterator[list[object]]:
 def text_lines(study: Result, estimate: Result) -> Iterator[str]:
     """For a terminal."""
     yield headline(study)
-    if study["agreement"]["documents"]:
-        yield agreement_sentence(study)
+    yield agreement_sentence(study)
     yield f"\nShares by {title(estimate['method'])}, with 95% intervals:\n"
     rows, table = group_rows(estimate), [["group", "texts", *estimate["labels"]]]
     for row in rows:

@@ -1,9 +1,10 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from common.errors import Refusal
 from curation.gold import Rule
 from exchange.exporting.selection import Selection
+from exchange.formats import Choices, Source
 from exchange.importing.files import Files
 from exchange.models import Upload
 from exchange.uploads import sources_of
@@ -14,7 +15,7 @@ from quantification.embedding import embedder_for
 from quantification.models import Estimate, Study
 from quantification.queries import gold_examples, question_in, unlabelled_records
 from quantification.texts.corpus import Corpus, corpus_of
-from quantification.texts.files import documents, keeping_field
+from quantification.texts.files import EmptyTextsLeftOut, keeping_field
 
 READING = 0.1  # of the progress
 
@@ -63,18 +64,27 @@ def compute_estimate(run: Run, estimate_id: int) -> None:
         Upload.objects.filter(pk__in=[estimate.upload_id]).delete()
 
 
+class _TextFiles(Files):
+    def __init__(self, sources: Sequence[Source], choices: Choices) -> None:
+        super().__init__(sources, choices)
+        self._reading.problems = self._empty = EmptyTextsLeftOut()
+
+    def cautions(self) -> list[str]:
+        return [*self._empty.notes(), *super().cautions()]
+
+
 @contextmanager
 def _corpus(run: Run, estimate: Estimate, options: EstimateOptions) -> Iterator[Corpus]:
     with ExitStack() as stack:
         files = None
         if estimate.file_name:
             sources = stack.enter_context(sources_of(estimate.upload))
-            files = Files(sources, keeping_field(sources, options.choices(), options.by))
+            files = _TextFiles(sources, keeping_field(sources, options.choices(), options.by))
 
         def progress(count: int) -> None:
             run.progress(READING * files.fraction_read() if files else 0, f"Read {count:,} texts")
 
-        records = documents(files or unlabelled_records(estimate.study.project))
+        records = files or unlabelled_records(estimate.study.project)
         corpus = stack.enter_context(corpus_of(records, options.grouping(), progress))
         corpus.notes += files.cautions() if files else []
         yield corpus

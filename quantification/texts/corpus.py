@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from common.errors import Refusal
 from exchange.formats import Record
 from exchange.importing.spool import Spool
+from quantification.texts.files import documents
 from quantification.texts.grouping import Group, Grouping
 
 if TYPE_CHECKING:
@@ -59,11 +60,11 @@ def corpus_of(
     records: Iterable[Record], grouping: Grouping, progress: Callable[[int], None] = lambda texts: None
 ) -> Iterator[Corpus]:
     with TemporaryFile() as file:
-        texts = Spool[tuple[str, str]](file)
-        for record in records:
+        texts, notes = Spool[tuple[str, str]](file), list[str]()
+        for record in documents(records, notes):
             texts.add((grouping.key(record.meta, record.place), record.text), len(record.text))
             if texts.count % 1000 == 0:
                 progress(texts.count)
         if not texts.count:
             raise Refusal("There is no text to estimate.")
-        yield Corpus(texts, grouping.groups(), grouping.notes)
+        yield Corpus(texts, grouping.groups(), [*grouping.notes, *notes])

@@ -13,12 +13,16 @@ DATE_ORDERS = ["day-first", "month-first"]
 LONGEST = 80
 
 _CLOCK = re.compile(r"(?<!\d)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?")
+_COMPACT_MOMENT = re.compile(r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)T?(?:\d\d){1,3}Z?")
+_SPREADSHEET_DAY = re.compile(r"([2-5][0-9]{4})([.,][0-9]+)?")
 _UNIX_TIME = re.compile(r"([0-9]{9,10})([0-9]{3}|\.[0-9]+)?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2}) ?[./ -] ?(\d{1,2}) ?[./ -] ?(\d{4}|\d\d)(?![\d:])")
 
 
 def without_time(written: str) -> str:
     """With one time for all, so that a million moments are only a few hundred dates to read."""
+    if found := _COMPACT_MOMENT.fullmatch(written) or _SPREADSHEET_DAY.fullmatch(written):
+        return found[1]
     if found := _UNIX_TIME.fullmatch(written):
         return datetime.fromtimestamp(int(found[1]), UTC).date().isoformat()
     return _CLOCK.sub("01:00", written[:LONGEST])
@@ -53,6 +57,8 @@ def date_order(places: Mapping[str, str], chosen: str = "") -> str:
 
 def period_start(written: str, period: str, order: str) -> date | None:
     """None if it is no date, or leaves out a part that the period needs."""
+    if len(written) == 6 and written.isdecimal():
+        return None  # 201203 may be March 2012, 3 December 2020 or 20 December 2003.
     day_first = order == "day-first" and bool(_YEAR_LAST.search(written))
     try:
         # The parser fills in what is missing, which two different defaults bring to light.
@@ -63,6 +69,12 @@ def period_start(written: str, period: str, order: str) -> date | None:
     except (ValueError, ArithmeticError):
         return None
     return one if one == other and 1000 <= one.year < 3000 else None
+
+
+def advice(unreadable: str) -> str:
+    if _SPREADSHEET_DAY.fullmatch(unreadable):
+        return "That looks like a spreadsheet's count of days: format the column as dates, and save it again."
+    return "Write dates such as 2025-01-31, or group by the field's values."
 
 
 def period_name(start: date, period: str) -> str:

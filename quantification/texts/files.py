@@ -1,5 +1,6 @@
 """Texts and labels from any file that can be imported."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -7,11 +8,33 @@ from dataclasses import replace
 from typing import Any, cast
 
 from common.errors import Refusal
+from common.filters import counted
 from common.text import quoted_list
 from exchange.formats import Annotation, BadInput, Choices, Reading, Record, Source, read
+from exchange.formats.records import PLACEHOLDER_TEXT, Problems
 from exchange.formats.vocabulary import in_order
 from quantification.texts.examples import Examples
 from quantification.texts.grouping import folded, value_of
+
+_EMPTY_TEXT = re.compile(r"the text is empty\.|there is no “.*”\. Fill it in, or remove this row\.")
+
+
+class EmptyTextsLeftOut(Problems):
+    """An import refuses an empty text, but a corpus of a million is sure to have one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._count, self._first = 0, ""
+
+    def add(self, place: str, cause: str) -> None:
+        if _EMPTY_TEXT.match(cause):
+            self._count, self._first = self._count + 1, self._first or place
+        else:
+            super().add(place, cause)
+
+    def notes(self) -> list[str]:
+        note = f"Left out: {counted(self._count, 'empty text')}, first in {self._first}."
+        return [note] if self._count else []
 
 
 def column_role(sources: Sequence[Source], choices: Choices, column: str) -> str | None:
@@ -30,14 +53,19 @@ def keeping_field(sources: Sequence[Source], choices: Choices, field: str) -> Ch
     return choices
 
 
-def documents(records: Iterable[Record]) -> Iterator[Record]:
-    """Each once, though a table may have a row for each of its annotators."""
-    seen = set()
+def documents(records: Iterable[Record], notes: list[str]) -> Iterator[Record]:
+    """Each once, though a table may have a row for each of its annotators. `notes` is told if so."""
+    seen, repeats, first = set(), 0, ""
     for record in records:
-        _refuse_placeholder(record)
-        if record.id not in seen:
+        if _lacks_text(record):
+            raise _no_texts(record)
+        if record.id in seen:
+            repeats, first = repeats + 1, first or record.place
+        else:
             seen.add(record.id)
             yield record
+    if repeats:
+        notes.append(f"A document counts once. Left out: {counted(repeats, 'repeat')}, first in {first}.")
 
 
 def examples_in(records: Iterable[Record], question: str, order: Sequence[str], group_by: str) -> Examples:
@@ -45,15 +73,18 @@ def examples_in(records: Iterable[Record], question: str, order: Sequence[str], 
     first: dict[str | None, Record] = {}
     annotations = defaultdict(list)
     for record in records:
-        _refuse_placeholder(record)
         first.setdefault(record.id, record)
         annotations[record.id] += record.annotations
+    if first and all(map(_lacks_text, first.values())):
+        raise _no_texts(next(iter(first.values())))
     asked = {name for found in annotations.values() for annotation in found for name in annotation.labels}
     question, examples = _chosen(question, sorted(asked)), Examples()
     for id_, record in first.items():
         votes = _votes(annotations[id_], question)
         label, count = Counter(votes).most_common(1)[0] if votes else ("", 0)
-        if 2 * count > len(votes):
+        if _lacks_text(record):
+            examples.leave_out("it was imported without its text", votes)
+        elif 2 * count > len(votes):
             examples.add(record.text, label, votes, value_of(record.meta, group_by) if group_by else "")
         else:
             examples.leave_out("no label has a majority" if votes else "no label is decided", votes)
@@ -80,6 +111,9 @@ def _votes(annotations: list[Annotation], question: str) -> list[str]:
     return [answer.labels[question] for answer in answers if answer.round == answers[-1].round]
 
 
-def _refuse_placeholder(record: Record) -> None:
-    if record.meta.get("placeholder_text") is True:
-        raise Refusal(f"{record.place}: there is no column of texts. Head it “text”.")
+def _lacks_text(record: Record) -> bool:
+    return record.meta.get(PLACEHOLDER_TEXT) is True
+
+
+def _no_texts(record: Record) -> Refusal:
+    return Refusal(f"{record.place}: there is no column of texts. Head it “text”.")

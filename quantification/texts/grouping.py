@@ -107,7 +107,7 @@ class Grouping:
             f"such as “{written[: dates.LONGEST]}” ({place})."
         )
         if count > MOST_UNREADABLE * (self._sizes.total() - self._sizes[""]):
-            raise Refusal(f"{sentence} Write dates such as 2025-01-31, or group by the field's values.")
+            raise Refusal(f"{sentence} {dates.advice(written)}")
         self.notes.append(f"{sentence} They form a group of their own.")
 
     def _too_many(self) -> Refusal:

@@ -117,13 +117,17 @@ def test_ambiguous_dates_get_a_choice_without_another_upload(cast, client_of):
 
 
 def test_a_table_with_a_row_for_each_annotator_counts_each_text_once_by_any_column(cast):
-    rows = b"id,text,annotator,label\n1,awful,ann,x\n1,awful,bob,x\n2,kind,ann,y\n"
+    rows = b"id,text,annotator,label\n1,awful,ann,x\n1,awful,bob,x\n2,kind,ann,y\n3,,ann,y\n"
     options = actions.EstimateOptions(by="label")
     estimate = actions.start_estimate(
         trained_study(cast.project), cast.lead, options, ContentFile(rows, "a.csv")
     )
     assert run_here(estimate.job).error == ""
     assert [(g["group"], g["size"]) for g in Estimate.objects.get().result["groups"]] == [("x", 1), ("y", 1)]
+    assert Estimate.objects.get().result["notes"][:2] == [
+        "A document counts once. Left out: 1 repeat, first in a.csv, line 3.",
+        "Left out: 1 empty text, first in a.csv, line 5.",
+    ]
 
 
 def test_a_restored_quantifier_gives_the_same_estimate(cast):

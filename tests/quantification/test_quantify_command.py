@@ -49,6 +49,21 @@ def test_a_table_with_a_named_column_prints_a_table(quantify):
     assert float(row.split()[2].removesuffix("%")) == pytest.approx(55, abs=5)
 
 
+def test_whatever_is_left_out_or_unknown_is_said(quantify, tmp_path):
+    (tmp_path / "test.jsonl").write_text(json_lines([{"text": "awful"}, *[{"text": " "}] * 150]))
+    textless = {"text": "doc-7", "label": "negative", "meta": {"placeholder_text": True}}
+    output = quantify(json_lines([*reviews(10, 10), textless]))
+    assert output.err == "Left out of training: 1 text, as it was imported without its text.\n"
+    assert "Left out: 150 empty texts, first in test.jsonl, line 2." in output.out
+    assert "how far annotators agree on them is not known" in output.out
+
+
+def test_a_row_that_the_reader_drops_is_reported(quantify, capsys):
+    with pytest.raises(CommandError, match="needs 9 more"):
+        quantify("id,text,label\n1,awful,no\n2,kind,yes\nTotal,,2\n", name="train.csv")
+    assert "Left out: rows of totals (1)" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("entries", "flags", "words"),
     [

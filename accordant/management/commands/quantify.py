@@ -17,6 +17,9 @@ from quantification.texts.examples import Examples
 from quantification.texts.files import EmptyTextsLeftOut, column_role, examples_in, keeping_field
 from quantification.texts.grouping import Grouping
 
+# How the names of losses that may be texts begin. The others are of spans and keys, which are not needed.
+TEXT_LOSSES = ("documents", "files", "hidden sheets", "rows", "sheets", "skipped tasks", "tasks")
+
 
 def _labels(text: str) -> list[str]:
     return [label.strip() for label in text.split(",") if label.strip()]
@@ -121,7 +124,6 @@ class Command(base.Command):
         return examples
 
     def _describe(self, path: Path, reading: Reading) -> None:
-        # The other losses are of spans and keys, of which nothing is needed here.
-        reading.losses = {what: n for what, n in reading.losses.items() if what.startswith(("files", "rows"))}
+        reading.losses = {what: n for what, n in reading.losses.items() if what.startswith(TEXT_LOSSES)}
         for line in reading_lines(reading):
             self.stderr.write(f"{path.name}: {line}", style_func=str)
