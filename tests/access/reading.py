@@ -67,7 +67,7 @@ def everything_for(world, member):
     """Also the answers to what a member can send about a round or a piece of work."""
     visitor, sent, answers = Visitor(member.user), bodies(world, world.secret_case), {}
     for ids, route in product(subjects(world), routes()):
-        if route.name == "api-schema":  # Slow, and the same in every installation.
+        if route.name in ("api-schema", "reset-password"):  # Slow, and about no project.
             continue
         for method in ACCESS[route.name]:
             path = address(world, route, ids)

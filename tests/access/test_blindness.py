@@ -60,4 +60,16 @@ def test_the_markers_reach_a_lead_who_may_see_them(seen_by_lead):
     found = {}
     for answer in seen_by_lead:
         found.setdefault(answer.route, set()).update(markers_in(answer))
-    assert set().union(*found.values()) == {*MARKERS, *CHOICES}
+    expected = {
+        "cases": {"Wordmarker", "edgemarker", "commentmarker"},
+        "flags": {"Wordmarker", "flagmarker", "replymarker"},
+        "report": {"edgemarker"},
+        "adjudicate": {"decisionmarker", "offset"},
+        "draft": {"Examplemarker"},
+        "import-preview": {"importmarker", "errormarker"},
+        "api-submissions": {"attributemarker", "offset", *CHOICES},
+        "api-export": {"attributemarker", "Goldmarker"},
+        "archive": {"Draftmarker", "Programmarker", "skipmarker"},
+    }
+    assert set().union(*expected.values()) == {*MARKERS, *CHOICES}
+    assert {route: found[route] & markers for route, markers in expected.items()} == expected
