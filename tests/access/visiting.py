@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
 from projects.actions.passwords import reset_path
@@ -118,9 +119,14 @@ class Visitor:
         if method != "GET" and path.startswith("/api/") and not files:
             options["content_type"] = "application/json"
         self.client.cookies = SimpleCookie(self.cookies)
+        connection.queries_log.clear()
         with transaction.atomic():
-            with connection.execute_wrapper(watch):
+            with connection.execute_wrapper(watch), CaptureQueriesContext(connection):
                 response = getattr(self.client, method.lower())(path, body or {}, **options)
                 content = response.getvalue()
             transaction.set_rollback(True)
+        # PostgreSQL's bulk inserts pass the wrapper by.
+        written |= {
+            query["sql"].split('"')[1] for query in connection.queries if query["sql"].startswith("COPY")
+        }
         return Answer(route.name, f"{method} {path}", response, content, written)
