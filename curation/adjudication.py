@@ -117,7 +117,7 @@ def adjudicable(round_: Round, member: Member) -> QuerySet[Document]:
 
 def access_gold(user: Visitor, round_id: int, document_id: int) -> tuple[Round, Member]:
     round_, member = access_round(user, round_id, lead=True)
-    get_object_or_404(adjudicable(round_, member).values("pk"), pk=document_id)
+    get_object_or_404(adjudicable(round_, member).only("pk"), pk=document_id)
     return round_, member
 
 

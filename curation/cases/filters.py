@@ -109,9 +109,13 @@ class CaseFilterForm(forms.Form):
 
     @property
     def is_indexed(self) -> bool:
-        """Whether the index on disorder has the columns that the filters look at."""
+        """Whether the index on disorder is the quickest way to the cases that the filters let through."""
+        if not self.is_valid():
+            return False
+        given = self.cleaned_data
+        are_few = given["decided"] == "yes" or given["cause"] in Cause.values
         beyond = ("category", "annotator", "dissenter", "leading", "trailing", "document")
-        return self.is_valid() and not any(self.cleaned_data[name] for name in beyond)
+        return not are_few and not any(given[name] for name in beyond)
 
     def filtered(self, cases: QuerySet[Case]) -> QuerySet[Case]:
         """Nothing, if a filter cannot be applied: a longer list would pass for the one that was asked for."""

@@ -29,7 +29,7 @@ def case_list(request: HttpRequest, round_id: int) -> HttpResponse:
     cases = queries.visible_cases(report, member)
     form = CaseFilterForm(round_, names, request.GET)
     ids = form.filtered(cases).values_list("pk", flat=True)
-    # Where all of the round's rows have to be read, one pass gives both the count and the page.
+    # Without the index, one pass gives both the count and the page.
     page = page_of(request, ids if form.is_indexed else list(ids), CASES_A_PAGE)
     document = form.cleaned_data.get("document")
     context = {
