@@ -13,6 +13,8 @@ from projects.models import Member, Role, Verb
 def change_role(member: Member, role: str) -> None:
     if role != Role.LEAD:
         _keep_a_lead(member)
+        if member.is_lead:
+            _withdraw_links(member)
     member.role = role
     member.save(update_fields=["role"])
     record(member.project_id, Verb.CHANGED, f"the role of {member} to {role}")
@@ -24,10 +26,14 @@ def remove_member(member: Member) -> None:
     _keep_a_lead(member)
     member.removed_at = timezone.now()
     member.save(update_fields=["removed_at"])
-    # A lead may have kept a link that they made, to come back with.
-    links = member.project.invitations.filter(used_at=None)
-    (links if member.is_lead else links.filter(member=member)).delete()
+    _withdraw_links(member)
     record(member.project_id, Verb.REMOVED, member.name)
+
+
+def _withdraw_links(leaving: Member) -> None:
+    """A lead may have kept a link that they made, to come back with."""
+    links = leaving.project.invitations.filter(used_at=None)
+    (links if leaving.is_lead else links.filter(member=leaving)).delete()
 
 
 def _keep_a_lead(leaving: Member) -> None:

@@ -1,7 +1,9 @@
 from django.test import Client
 
 from projects.actions.accounts import create_token
-from projects.models import Event, Project
+from projects.actions.invitations import invite, open_invitations
+from projects.actions.members import change_role
+from projects.models import Event, Project, Role
 from tests.support.cast import submit
 
 
@@ -45,3 +47,12 @@ def test_a_removed_member_is_out_at_once_and_their_work_stays(cast, client_of):
     assert ann.get(f"/api/v1/assignments/{assignment.pk}/").status_code == 404
     assert b'"annotator": "ann"' in lead.get(f"/api/v1/projects/{cast.project.pk}/export/").getvalue()
     assert "only lead" in lead.post(f"{people}{cast.lead.pk}/", {"role": "annotator"}).text
+
+
+def test_a_former_lead_keeps_no_link_to_come_back_with(cast):
+    invite(cast.project, Role.LEAD)
+    for role in Role.ANNOTATOR, Role.LEAD, Role.LEAD:
+        change_role(cast.ann, role)
+    assert open_invitations().count() == 1
+    change_role(cast.ann, Role.ANNOTATOR)
+    assert not open_invitations().exists()
