@@ -70,3 +70,9 @@ def test_a_later_release_restores_an_old_backup_on_postgresql_and_moves_it_to_sq
 def test_a_backup_never_replaces_the_database(site):
     assert "own files" in site.refusal("backup", site.home / "accordant.sqlite3")
     assert dump(site.home / "accordant.sqlite3")
+
+
+def test_an_empty_database_does_not_replace_the_last_backup(site, tmp_path):
+    (last := tmp_path / "last.zip").write_bytes(b"months of work")
+    assert "is empty" in site.refusal("backup", last)
+    assert last.read_bytes() == b"months of work"
