@@ -4,8 +4,8 @@ from django.http import Http404, HttpResponseBase
 
 from common.downloads import download
 from common.spreadsheets import CSV_TYPE, csv_lines
-from quantification.models import Estimate
-from quantification.showing import csv_rows
+from quantification.models import Estimate, Study
+from quantification.showing import Result, csv_rows
 
 FILE_TYPES = {"csv": CSV_TYPE, "json": "application/json", "svg": "image/svg+xml"}
 
@@ -19,7 +19,17 @@ def estimate_file(estimate: Estimate, suffix: str) -> HttpResponseBase:
 
         content = for_print(prevalence_chart(estimate.result))
     elif suffix == "csv":
-        content = "".join(csv_lines(csv_rows(estimate.result)))
+        content = "".join(csv_lines(csv_rows(_with_study_warnings(estimate.result, estimate.study))))
     else:
-        content = json.dumps(estimate.result, ensure_ascii=False)
+        content = json.dumps(_with_study_warnings(estimate.result, estimate.study), ensure_ascii=False)
     return download([content], f"{estimate.study} {estimate}".replace(".", " "), suffix, FILE_TYPES[suffix])
+
+
+def _with_study_warnings(result: Result, study: Study) -> Result:
+    """A file is read without the page that shows them."""
+    inherited = study.result["warnings"] if study.result else []
+    groups = [
+        group | {"warnings": list(dict.fromkeys([*inherited, *group["warnings"]]))}
+        for group in result["groups"]
+    ]
+    return result | {"groups": groups}

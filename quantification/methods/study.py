@@ -89,7 +89,7 @@ def train(
             name: comparison.summary(scores, grouped.get(name), prior, ordered)
             for name, scores in shifted.items()
         },
-        "validation": _validation(kin, large, len(splits)),
+        "validation": _validation(kin, large, folds),
         "classifier": {
             "recall": dict(zip(names, recalls(held_out, y).tolist(), strict=True)),
             "english": features.english,
@@ -195,7 +195,7 @@ def _reason(recommended: str, errors: dict[str, np.ndarray], grouped: bool) -> s
     return f"EMQ is the usual choice, and no method beat it on {where} clearly enough to replace it."
 
 
-def _validation(kin: np.ndarray, large: np.ndarray, folds: int) -> dict[str, Any]:
+def _validation(kin: np.ndarray, large: np.ndarray, folds: np.ndarray) -> dict[str, Any]:
     samples, size, groups = (
         comparison.HALVINGS * comparison.SAMPLES,
         comparison.SAMPLE_SIZE,
@@ -206,10 +206,15 @@ def _validation(kin: np.ndarray, large: np.ndarray, folds: int) -> dict[str, Any
         f"Each method estimated {samples} samples of {size} held-out texts, drawn in every mix of the labels"
     )
     sentence += f", and {groups:,} whole groups that it had not seen, which decide." if groups else "."
-    if copies:
+    if len(np.unique(kin * FOLDS + folds)) > len(np.unique(kin)):
+        sentence += (
+            f" {copies:,} texts have near-duplicates. Some are in other groups and were not held out with "
+            "them, so errors on new texts may be larger."
+        )
+    elif copies:
         sentence += f" {copies:,} texts have near-duplicates, and were held out together with them."
     counts = {
-        "folds": folds,
+        "folds": len(np.unique(folds)),
         "samples": samples,
         "sample_size": size,
         "groups": groups,

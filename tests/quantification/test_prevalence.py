@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import pytest
 from django.core.files.base import ContentFile
@@ -65,6 +66,9 @@ def test_from_gold_to_a_table_through_the_api(cast, client_of):
     for group, truth in ("blog", 0.8), ("'=shop", 0.1):
         assert float(negative[group]["prevalence"]) == pytest.approx(truth, abs=0.05)
         assert float(negative[group]["low"]) <= truth <= float(negative[group]["high"])
+        assert result["warnings"][-1] in negative[group]["warnings"]
+    as_json = json.loads(client.get(f"{api}estimates/{made}/file/?format=json").getvalue())
+    assert result["warnings"][-1] in as_json["groups"][0]["warnings"]
     assert b"=shop" in client.get(f"{api}estimates/{made}/file/?format=svg").getvalue()
     assert not Upload.objects.exists()
 

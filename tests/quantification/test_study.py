@@ -88,7 +88,15 @@ def test_edited_copies_do_not_flatter_the_classifier():
     texts, labels = reviews({"bad": 50, "good": 50}, clarity=0)
     study = train([f"{text} {edit}" for edit in "xyz" for text in texts], labels * 3).study
     assert study["validation"]["near_duplicates"] == 300
+    assert "held out together" in study["validation"]["sentence"]
     assert np.mean(list(study["classifier"]["recall"].values())) < 0.62
+
+
+def test_copies_that_the_groups_keep_apart_are_not_said_to_be_held_out_together():
+    texts, labels = reviews({"bad": 20, "good": 20})
+    groups = [number % 5 for number in range(40)] + [(number + 1) % 5 for number in range(40)]
+    sentence = train(texts * 2, labels * 2, groups=groups).study["validation"]["sentence"]
+    assert "80 texts have near-duplicates. Some are in other groups" in sentence
 
 
 def test_real_edits_mostly_share_a_fold(shared):
