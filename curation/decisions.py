@@ -97,7 +97,7 @@ def _checked(span: dict[str, Any], item: Item, round_: Round, document: Document
 def _outcome(item: Item, span: dict[str, Any] | None, label: str) -> Outcome:
     if not span and not label:
         return Outcome.REJECTED
-    if label in item.labels.values() or span in map(bare, item.spans.values()):
+    if label in item.labels.values() or span in [bare(given) for given in item.spans.values()]:
         return Outcome.ACCEPTED
     return Outcome.EDITED if item.spans or item.question else Outcome.ADDED
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -38,7 +40,12 @@ def study_page(request: HttpRequest, project_id: int, study_id: int) -> HttpResp
     if study.job and "again" in request.POST:
         retry(study.job)
         return redirect(study)
-    context = {"member": lead, "study": study, "job": study.job, "workers_alive": workers_alive()}
+    context: dict[str, Any] = {
+        "member": lead,
+        "study": study,
+        "job": study.job,
+        "workers_alive": workers_alive(),
+    }
     if result := study.result:
         context |= {
             "result": result,
@@ -90,7 +97,7 @@ def estimate_page(request: HttpRequest, project_id: int, estimate_id: int) -> Ht
         with refusals_shown_on(form):
             actions.estimate_again(estimate, form.options())
             return redirect(estimate)
-    context = {
+    context: dict[str, Any] = {
         "member": lead,
         "estimate": estimate,
         "study": estimate.study,

@@ -63,9 +63,8 @@ def gold_page(request: HttpRequest, round_id: int) -> HttpResponse:
 def _in_context(listed: list[dict[str, Any]], member: Member) -> list[tuple[dict[str, Any], Any]]:
     documents = member.project.documents.filter(pk__in=[entry["document"] for entry in listed])
     names = dict(documents.exclude(pk__in=blind_documents(member)).values_list("pk", "name"))
-    shown = [entry | {"name": names[entry["document"]]} for entry in listed if entry["document"] in names][
-        :SHOWN
-    ]
+    visible = [entry for entry in listed if entry["document"] in names][:SHOWN]
+    shown: list[dict[str, Any]] = [entry | {"name": names[entry["document"]]} for entry in visible]
     return list(zip(shown, excerpts([(e["document"], e["start"], e["end"]) for e in shown], 60), strict=True))
 
 

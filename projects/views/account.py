@@ -27,7 +27,9 @@ def account(request: HttpRequest) -> HttpResponse:
     password.fields["old_password"].widget.attrs.pop("autofocus")
     if token.is_valid():
         secret, token = create_token(user, token.cleaned_data["name"]), TokenForm()
-    for form in filter(lambda form: form.is_bound, [password, email]):
+    for form in password, email:
+        if not form.is_bound:
+            continue
         count_attempt(user.username)
         if form.is_valid():
             update_session_auth_hash(request, form.save())

@@ -35,7 +35,8 @@ def lexicon(english: bool) -> dict[str, float]:
 
 def in_context(words: list[str], english: bool) -> tuple[list[str], list[float]]:
     """Terms for the words that are negated, amplified or diminished, and `SCORES` sums of the valences."""
-    valences, terms, values = lexicon(english), [], []
+    valences, terms = lexicon(english), []
+    values: list[float] = []
     scope, boost, turn, negations = 0, 0.0, 0, 0
     for word in words:
         value = valences.get(word, 0.0)

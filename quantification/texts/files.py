@@ -71,7 +71,7 @@ def documents(records: Iterable[Record], notes: list[str]) -> Iterator[Record]:
 def examples_in(records: Iterable[Record], question: str, order: Sequence[str], group_by: str) -> Examples:
     """Of several annotators' labels, the one that more than half gave in the document's last round."""
     first: dict[str | None, Record] = {}
-    annotations = defaultdict(list)
+    annotations: dict[str | None, list[Annotation]] = defaultdict(list)
     for record in records:
         first.setdefault(record.id, record)
         annotations[record.id] += record.annotations
