@@ -5,11 +5,13 @@ from datetime import timedelta
 from django.contrib.auth.tokens import default_token_generator
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
 from common.errors import Refusal
-from common.text import digest
-from projects.models import Attempt, User
+from projects.access import memberships
+from projects.audit import record
+from projects.models import Attempt, User, Verb
 
 MOST_ATTEMPTS = 10
 WINDOW_MINUTES = 15
@@ -33,11 +35,16 @@ def forget_attempts(name: str) -> None:
 
 def _key(name: str) -> str:
     # People type their password into the wrong box.
-    return digest(name.casefold())
+    return salted_hmac("accordant.attempt", name.casefold(), algorithm="sha256").hexdigest()
 
 
 def reset_path(user: User) -> str:
-    """It works for a day, until the password changes or its owner signs in."""
+    """It works for a day, until the password changes or its owner signs in.
+
+    It opens the account's projects to whoever holds it, so their logs say that it was made.
+    """
+    for member in memberships(user):
+        record(member.project_id, Verb.INVITED, f"{member} to choose a new password")
     number = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("reset-password", args=[number, default_token_generator.make_token(user)])
 
