@@ -13,7 +13,7 @@ from jobs.delivery import run_job
 from jobs.execution import UNEXPECTED, claim, execute
 from jobs.models import Job, JobStatus, Worker
 from jobs.recovery import MAX_ATTEMPTS, Sweeper
-from jobs.registry import handler
+from jobs.registry import _handlers, handler, handler_for
 from projects.models import User
 from tests.support.servers import wait_until
 
@@ -94,13 +94,14 @@ def test_a_job_that_keeps_losing_its_worker_fails_and_can_be_retried():
     assert (job.status, job.error, marks()) == (JobStatus.DONE, "", 1)
 
 
-def test_a_long_transaction_gets_neither_its_own_job_nor_another_taken_for_dead():
+def test_a_long_transaction_gets_neither_its_own_job_nor_another_taken_for_dead(monkeypatch):
     def long_import(run):
         with run.finishing():
             User.objects.create(username="imported")
             time.sleep(TIMEOUT * 3)
 
-    handler("report")(lambda run: time.sleep(TIMEOUT * 5))
+    handler_for("report")  # registers the real one, which monkeypatch then puts back
+    monkeypatch.setitem(_handlers, "report", lambda run: time.sleep(TIMEOUT * 5))
     jobs = [queue.enqueue("report"), job_that(long_import)]
     threads = [elsewhere(lambda run=claim(job.pk): execute(run)) for job in jobs]  # noqa: B008
     sweep_until(lambda: not any(thread.is_alive() for thread in threads))
