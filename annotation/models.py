@@ -74,7 +74,6 @@ class Assignment(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.TO_DO)
     revision = models.PositiveIntegerField(default=0, help_text="The number of changes applied.")
     submitted_at = models.DateTimeField(null=True)
-    skip_reason = models.TextField(blank=True)
     submission = models.JSONField(null=True)
     draft = models.JSONField(null=True)
 

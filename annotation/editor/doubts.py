@@ -29,12 +29,11 @@ def skip(assignment: Assignment, operation: Skip) -> None:
     """The reason becomes a flag, so that the lead finds it among the other doubts."""
     if not (reason := operation.reason.strip()):
         raise Refusal("Say why you are skipping this document.")
-    assignment.status, assignment.skip_reason = Status.SKIPPED, reason
+    assignment.status = Status.SKIPPED
     assignment.flags.update_or_create(
         key=operation.key, defaults={"kind": FlagKind.SKIPPED, "comment": reason}
     )
 
 
 def take_back_skip(assignment: Assignment) -> None:
-    assignment.skip_reason = ""
     assignment.flags.filter(kind=FlagKind.SKIPPED, resolved_at=None).update(resolved_at=timezone.now())

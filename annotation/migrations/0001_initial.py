@@ -34,7 +34,6 @@ class Migration(migrations.Migration):
                 ('status', models.CharField(choices=[('to_do', 'To do'), ('in_progress', 'In progress'), ('submitted', 'Submitted'), ('skipped', 'Skipped'), ('withdrawn', 'Withdrawn')], default='to_do', max_length=20)),
                 ('revision', models.PositiveIntegerField(default=0, help_text='The number of changes applied.')),
                 ('submitted_at', models.DateTimeField(null=True)),
-                ('skip_reason', models.TextField(blank=True)),
                 ('submission', models.JSONField(null=True)),
                 ('draft', models.JSONField(null=True)),
                 ('annotator', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.RESTRICT, related_name='assignments', to='projects.member')),

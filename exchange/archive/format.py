@@ -150,7 +150,6 @@ _TABLES = [
             "status": Literal["to_do", "in_progress", "submitted", "skipped", "withdrawn"],
             "revision": Count,
             "submitted_at": Time | None,
-            "skip_reason": str,
             "submission": Work | None,
             "draft": Work | None,
         },

@@ -251,7 +251,7 @@ def test_a_flag_with_a_reply_stays(tab):
 def test_reopening_a_skipped_document_settles_its_flag(tab):
     tab.send(put(), operation("skip", reason="Unreadable"), operation("reopen"))
     stored = tab.stored()
-    assert (stored.status, stored.skip_reason, len(stored.work["spans"])) == ("in_progress", "", 1)
+    assert (stored.status, len(stored.work["spans"])) == ("in_progress", 1)
     assert stored.flags.get().resolved_at
 
 
