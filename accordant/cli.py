@@ -4,10 +4,12 @@ import os
 import sys
 
 import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 from accordant import __version__
+from accordant.home import create_home
 
 INTERRUPTED = 130
 
@@ -37,6 +39,8 @@ def _run(arguments: list[str]) -> None:
     elif name in ("--version", "version"):
         print(__version__)
     elif name == "help" or name in get_commands():
+        if name == "migrate":  # Django's own, which does not know to make the folder of its database.
+            create_home(settings.ACCORDANT_HOME)
         execute_from_command_line(["accordant", *arguments])
     else:
         sys.exit(f"Error: there is no command {name!r}.\n\n{_overview()}")

@@ -54,6 +54,11 @@ def test_a_damaged_database_is_refused_and_left_alone(site):
     assert database.read_text() == "not a database" * 100
 
 
+def test_djangos_migrate_works_before_anything_else_has_run(site):
+    site.run("migrate")
+    assert site.evaluate("result = Project.objects.count()") == 0
+
+
 def test_a_taken_port_is_refused(site):
     with socket.create_server(("127.0.0.1", site.port)):
         assert f"Port {site.port} is taken" in refusal(site, "serve", "--port", site.port)
