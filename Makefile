@@ -3,7 +3,10 @@ PORT ?= 8000
 TEST_PROCESSES ?= 2
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-PYTEST := $(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadgroup
+
+# The tests start Accordant some hundred times, and each start is a third faster with bytecode kept.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint
 

@@ -18,16 +18,23 @@ ON_POSTGRESQL = connection.vendor == "postgresql"
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
 
 
+def pytest_itemcollected(item):
+    """A process takes a file at a time, and all of tests/access, whose fixtures are slow to build."""
+    group = "access" if item.path.parent.name == "access" else f"{item.path.parent.name}.{item.path.stem}"
+    item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_collection_modifyitems(config, items):
-    """The pass on PostgreSQL repeats only the tests that use the test database."""
+    """The pass on PostgreSQL repeats only the tests that are about the test database."""
     if not ON_POSTGRESQL:
         return
-    config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
-    items[:] = filter(uses_database, items)
+    config.hook.pytest_deselected(items=[item for item in items if not is_repeated(item)])
+    items[:] = filter(is_repeated, items)
 
 
-def uses_database(item):
-    return bool(item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames))
+def is_repeated(item):
+    uses_database = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
+    return bool(uses_database) and not item.get_closest_marker("about_the_browser")
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from accordant.demo import create_demo
 from agreement.models import Report
 from annotation.models import Flag
@@ -15,6 +17,8 @@ from quantification.actions import EstimateOptions, start_estimate
 from tests.browser.editor_page import sign_in
 from tests.quantification.reviews import reviews_file, trained_study
 from tests.support.servers import missing
+
+pytestmark = pytest.mark.about_the_browser
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations

@@ -10,6 +10,8 @@ from projects.models import Member
 from tests.browser.editor_page import TEXT
 from tests.editor.rounds import SCHEME, start_discussion
 
+pytestmark = pytest.mark.about_the_browser
+
 
 def test_mark_change_delete_undo_and_submit(open_editor, page):
     editor = open_editor(TEXT, "Second letter.")

@@ -1,10 +1,13 @@
 """The editor without a mouse."""
 
+import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Assignment
 from tests.browser.editor_page import TEXT
 from tests.editor.rounds import SCHEME
+
+pytestmark = pytest.mark.about_the_browser
 
 RIGHT, LEFT = "ArrowRight", "ArrowLeft"
 

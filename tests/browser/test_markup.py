@@ -1,9 +1,12 @@
 """Users' text stays text where JavaScript draws it. tests/access checks what the server draws."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.access.furnished import annotated_project, awkward
 from tests.browser.editor_page import sign_in
+
+pytestmark = pytest.mark.about_the_browser
 
 INTRUSIONS = "x-bad, [x-bad], [href^='javascript:']"
 

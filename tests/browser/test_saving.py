@@ -6,6 +6,8 @@ from annotation.models import Assignment
 from tests.browser.editor_page import TEXT, EditorPage, sign_in
 from tests.editor.rounds import SCHEME, start_discussion
 
+pytestmark = pytest.mark.about_the_browser
+
 CHANGES = "**/changes/"
 
 
