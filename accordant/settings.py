@@ -1,5 +1,6 @@
 """Settings, all from the environment. docs/operations.md lists the variables."""
 
+import zlib
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -131,11 +132,13 @@ TEMPLATES = [
     }
 ]
 
-STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
+# The address changes with the files, so a browser can keep them without asking. A hash in each file's name
+# would need a build step, since modules import one another by name.
+_static_files = sorted(filter(Path.is_file, STATICFILES_DIRS[0].rglob("*")))
+STATIC_URL = f"/static/{zlib.crc32(b''.join(map(Path.read_bytes, _static_files))):08x}/"
 WHITENOISE_USE_FINDERS = True
-# File names carry no hash, so a browser must ask whether its copy survived an upgrade.
-WHITENOISE_MAX_AGE = 0
+WHITENOISE_MAX_AGE = 7 * 24 * 3600
 
 AUTH_USER_MODEL = "projects.User"
 AUTH_PASSWORD_VALIDATORS = [

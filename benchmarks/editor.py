@@ -10,6 +10,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import urljoin
 
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
@@ -75,9 +76,10 @@ def material(folder: Path) -> dict[str, object]:
 
 
 def opening_times(page: Page, url: str) -> list[float]:
+    """From the list of projects, where a visit begins. The first time, none of the editor is cached."""
     times = []
     for _ in range(5):
-        page.goto("about:blank")
+        page.goto(urljoin(url, "/"), wait_until="networkidle")
         page.goto(url)
         times.append(page.evaluate("ready"))
     return times

@@ -9,6 +9,7 @@ import pytest
 import requests
 import yaml
 from django.db.models.functions import Now
+from django.templatetags.static import static
 
 from agreement.actions import request_report
 from jobs.models import Worker
@@ -81,7 +82,7 @@ def test_a_team_from_the_first_account_to_a_report_by_a_worker_elsewhere(
     lead = Visitor(site)
     assert lead.ask("GET", "/", {"X-Forwarded-Proto": "http"}).headers["Location"] == f"{URL}/"
     assert lead.ask("GET", "/", {"Host": "elsewhere.example.org"}).status_code == 400
-    styles = lead.ask("GET", "/static/css/base.css")
+    styles = lead.ask("GET", static("css/base.css"))
     assert (styles.status_code, styles.headers["Strict-Transport-Security"]) == (200, "max-age=31536000")
 
     link = re.search(f"first account at {URL}(.*)", web.output())[1]

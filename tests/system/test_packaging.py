@@ -1,5 +1,6 @@
 """Accordant installed outside its checkout. The libraries are borrowed, so nothing is downloaded."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -59,6 +60,6 @@ def test_an_installed_copy_serves_pages_and_runs_a_worker(site, repository, tmp_
     )
     page = site.get("/")
     assert page.status_code == 200
-    assert "/static/css/base.css" in page.text
-    assert site.get("/static/css/base.css").content == (repository / "static/css/base.css").read_bytes()
+    styles = re.search(r"/static/\w+/css/base.css", page.text)[0]
+    assert site.get(styles).content == (repository / "static/css/base.css").read_bytes()
     wait_until(lambda: site.evaluate("result = Worker.objects.count()"))

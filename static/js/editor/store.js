@@ -218,7 +218,8 @@ export class Store extends EventTarget {
     this.work.apply(operation);
     this.#announce("work");
     this.#announce("saving");
-    this.send();
+    // After the edit is painted: on a laptop, the server competes for the same processor.
+    setTimeout(() => this.send());
   }
 
   /** @param {"work" | "saving"} type */

@@ -1,5 +1,5 @@
 // The draft's page. The scheme is edited in place, and goes back to the server in one hidden field.
-import { byId, fill, pageData, typedById } from "../lib/dom.js";
+import { byId, fill, pageData, scrollClearOf, typedById } from "../lib/dom.js";
 import { categoryList } from "./categories.js";
 import { distanceTable } from "./distances.js";
 import { choice } from "./fields.js";
@@ -19,6 +19,7 @@ const wasRefused = "refused" in form.dataset;
 const refreshPreview = livePreview(form);
 let scheme = JSON.parse(stored.value);
 let mayLeave = true;
+scrollClearOf(byId("draft-head"));
 
 const content = () => ({
   instructions: instructions.value,

@@ -70,13 +70,13 @@ export function keepSelection(event) {
 /**
  * Keep the page's scroll padding as tall as its sticky bars, so that nothing is scrolled to behind them.
  * @param {HTMLElement} top
- * @param {HTMLElement} bottom
+ * @param {HTMLElement} [bottom]
  */
 export function scrollClearOf(top, bottom) {
-  const covered = (/** @type {HTMLElement} */ bar) => (getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0);
+  const covered = (/** @type {HTMLElement | undefined} */ bar) => (bar && getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0);
   const update = () => (document.documentElement.style.scrollPadding = `${covered(top)}px 0 ${covered(bottom)}px`);
   const sizes = new ResizeObserver(update);
   sizes.observe(top);
-  sizes.observe(bottom);
+  if (bottom) sizes.observe(bottom);
   update();
 }

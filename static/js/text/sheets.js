@@ -1,4 +1,5 @@
 // Lines are gathered in sheets. A sheet is laid out, and its marks are drawn, as one.
+// Sheets are gathered in quires, so that a change makes the browser go over few neighbours at either level.
 
 import { h } from "../lib/dom.js";
 
@@ -6,8 +7,9 @@ import { h } from "../lib/dom.js";
 /** @import {Extent} from "./offsets.js" */
 /** @typedef {Extent & {lines: Line[], element: HTMLElement, layer: HTMLElement, stale: boolean, near: boolean}} Sheet */
 
-const SHEET_LINES = 30;
-const SHEET_UNITS = 1500;
+const SHEET_LINES = 10;
+const SHEET_UNITS = 600;
+const QUIRE_SHEETS = 30;
 const UNITS_A_ROW = 75;
 
 /**
@@ -28,6 +30,17 @@ export function buildSheets(lines, textLength) {
     const layer = h("div", { className: "marks" });
     const element = h("div", { className: "sheet" }, ...run.map((line) => line.element), layer);
     element.style.setProperty("--rows", String(Math.ceil(Math.max(run.length * 0.75, (end - start) / UNITS_A_ROW))));
-    return { start, end, lines: run, element, layer, stale: true, near: index === 0 };
+    return { start, end, lines: run, element, layer, stale: true, near: index < 3 };
+  });
+}
+
+/** @param {Sheet[]} sheets */
+export function buildQuires(sheets) {
+  return Array.from({ length: Math.ceil(sheets.length / QUIRE_SHEETS) }, (_, index) => {
+    const elements = sheets.slice(index * QUIRE_SHEETS, (index + 1) * QUIRE_SHEETS).map((sheet) => sheet.element);
+    const rows = elements.reduce((sum, { style }) => sum + Number(style.getPropertyValue("--rows")), 0);
+    const quire = h("div", { className: "quire" }, ...elements);
+    quire.style.setProperty("--rows", String(rows));
+    return quire;
   });
 }

@@ -7,7 +7,7 @@ import { buildLines, indexAt } from "./lines.js";
 import { firstIndex, Offsets } from "./offsets.js";
 import { paint, placed } from "./paint.js";
 import { Places } from "./places.js";
-import { buildSheets } from "./sheets.js";
+import { buildQuires, buildSheets } from "./sheets.js";
 
 /** @import {Extent} from "./offsets.js" */
 /** @import {Sheet} from "./sheets.js" */
@@ -27,8 +27,8 @@ import { buildSheets } from "./sheets.js";
 export class TextView {
   /** @type {Map<string, Mark>} In UTF-16 units. */
   #marks = new Map();
-  /** @type {WeakMap<Mark, Mark>} */
-  #converted = new WeakMap();
+  /** @type {Mark[]} As they were last given. */
+  #given = [];
   /** @type {string | null} */
   #picked = null;
   #hasHandles = false;
@@ -51,8 +51,7 @@ export class TextView {
     root.classList.add("text-view");
     root.classList.toggle("with-lanes", laneNames.length > 0);
     root.style.setProperty("--lanes", String(laneNames.length || 1));
-    root.replaceChildren();
-    for (const sheet of this.#sheets) root.append(sheet.element);
+    root.replaceChildren(...buildQuires(this.#sheets));
     root.addEventListener("click", ({ target }) => {
       const id = target instanceof Element && target.closest("[data-mark]")?.getAttribute("data-mark");
       if (id) onPick?.(id);
@@ -62,21 +61,25 @@ export class TextView {
 
   /**
    * Show these marks. Only the sheets where something differs are drawn again.
-   * To change a mark, pass a new object; passing the same object again costs next to nothing.
+   * To change a mark, pass a new object; the same objects in the same order cost next to nothing.
    * @param {Mark[]} marks
    */
   setMarks(marks) {
-    const before = this.#marks;
-    this.#marks = new Map();
-    for (const given of marks) {
-      let mark = this.#converted.get(given);
-      if (!mark) this.#converted.set(given, (mark = { ...given, ...this.offsets.toUnits(given) }));
+    const [replaced, fresh] = differingParts(this.#given, marks);
+    this.#given = [...marks];
+    const gone = new Map(replaced.map(({ id }) => [id, /** @type {Mark} */ (this.#marks.get(id))]));
+    for (const given of fresh) {
+      const [old, mark] = [gone.get(given.id), { ...given, ...this.offsets.toUnits(given) }];
       this.#marks.set(mark.id, mark);
-      const old = before.get(mark.id);
-      if (old && (old === mark || alike(old, mark))) before.delete(mark.id);
-      else this.#invalidate(mark);
+      gone.delete(mark.id);
+      if (old && alike(old, mark)) continue;
+      this.#invalidate(mark);
+      if (old) this.#invalidate(old);
     }
-    for (const gone of before.values()) this.#invalidate(gone);
+    for (const mark of gone.values()) {
+      this.#marks.delete(mark.id);
+      this.#invalidate(mark);
+    }
     this.#drawNear();
   }
 
@@ -106,7 +109,7 @@ export class TextView {
   revealOffset(offset, { atTop = false } = {}) {
     const index = indexAt(this.#sheets, this.offsets.toUnits({ start: offset, end: offset }).start);
     // With its neighbours drawn too, nothing moves after the jump.
-    for (const sheet of this.#sheets.slice(Math.max(0, index - 1), index + 2)) this.#draw(sheet);
+    for (const sheet of this.#sheets.slice(Math.max(0, index - 3), index + 4)) this.#draw(sheet);
     const box = this.places.boxAt(offset);
     const [top, bottom] = clearOfPadding();
     if (atTop) scrollBy(0, box.top - top - box.height / 2);
@@ -162,7 +165,7 @@ export class TextView {
   #draw(sheet) {
     if (!sheet.stale) return;
     sheet.stale = false;
-    sheet.element.classList.add("drawn");
+    for (const element of [sheet.element, sheet.element.parentElement]) element?.classList.toggle("drawn", true);
     const marks = [...this.#marks.values()].filter((mark) => mark.start < sheet.end && mark.end > sheet.start);
     // While it is measured bare the sheet keeps its height, or a window scrolled to the end would jump.
     sheet.element.style.minHeight = `${sheet.element.offsetHeight}px`;
@@ -195,6 +198,19 @@ export class TextView {
 function clearOfPadding() {
   const { scrollPaddingTop, scrollPaddingBottom } = getComputedStyle(document.documentElement);
   return [parseFloat(scrollPaddingTop) || 0, innerHeight - (parseFloat(scrollPaddingBottom) || 0)];
+}
+
+/**
+ * Two lists without the beginning and the end that they share.
+ * @param {Mark[]} a
+ * @param {Mark[]} b
+ */
+function differingParts(a, b) {
+  const shorter = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && a[head] === b[head]) head++;
+  while (head + tail < shorter && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
+  return [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
 }
 
 /**
