@@ -14,7 +14,8 @@ from exchange.models import Upload
 from exchange.uploads import GONE, store_upload
 from jobs.queue import cancel, enqueue
 from projects.actions.projects import lock_project
-from projects.models import Member, User
+from projects.audit import record
+from projects.models import Member, User, Verb
 from quantification.embedding import require_embeddings
 from quantification.models import Estimate, Study, Vector
 from quantification.queries import gold_examples, question_in, unlabelled_documents
@@ -109,6 +110,7 @@ def stop(work: Study | Estimate) -> None:
 def delete_estimate(estimate: Estimate) -> None:
     stop(estimate)
     Upload.objects.filter(pk__in=[estimate.upload_id]).delete()
+    record(estimate.study.project_id, Verb.DELETED, f"the estimate “{estimate}”")
     estimate.delete()
 
 
@@ -119,6 +121,7 @@ def delete_study(study: Study) -> None:
     stop(study)
     for estimate in study.estimates.defer("result"):
         delete_estimate(estimate)
+    record(study.project_id, Verb.DELETED, f"a quantifier for “{study}”")
     study.delete()
     if not Study.objects.filter(project=study.project_id, embeddings=True).exists():
         Vector.objects.filter(project=study.project_id).delete()

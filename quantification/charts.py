@@ -5,6 +5,7 @@ from datetime import date
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, PercentFormatter
@@ -75,13 +76,15 @@ def prevalence_chart(estimate: Result) -> str:
 def _over_time(estimate: Result, groups: list[Result]) -> str:
     def draw(axes: Axes) -> None:
         days = dates.date2num([date.fromisoformat(group["start"]) for group in groups])
+        # A period without texts breaks the line, and the groups beside it get their intervals as bars.
+        gaps = np.flatnonzero(np.diff(days) > 1.5 * np.diff(days).min()) + 1
+        beside = np.union1d(gaps - 1, gaps)
         for label, style in _styles(estimate):
-            low, high = zip(*(group["interval"][label] for group in groups), strict=True)
-            axes.fill_between(days, low, high, color=style["color"], alpha=0.16, linewidth=0)
-            shares = [group["prevalence"][label] for group in groups]
-            axes.plot(
-                days, shares, markersize=5 if len(groups) <= MOST_MARKERS else 2, clip_on=False, **style
-            )
+            rows = np.array([[group["prevalence"][label], *group["interval"][label]] for group in groups])
+            x, shares, low, high = np.insert(np.column_stack([days, rows]), gaps, np.nan, axis=0).T
+            axes.fill_between(x, low, high, color=style["color"], alpha=0.16, linewidth=0)
+            axes.vlines(days[beside], *rows[beside, 1:].T, color=style["color"], alpha=0.3)
+            axes.plot(x, shares, markersize=5 if len(groups) <= MOST_MARKERS else 2, clip_on=False, **style)
         if len(groups) <= 12 and min(days[1:] - days[:-1]) >= (days[-1] - days[0]) / 13:
             axes.set_xticks(days, [group["group"] for group in groups], fontsize=8.5)
         else:

@@ -4,6 +4,8 @@ from django.http import Http404, HttpResponseBase
 
 from common.downloads import download
 from common.spreadsheets import CSV_TYPE, csv_lines
+from projects.audit import record
+from projects.models import Verb
 from quantification.models import Estimate, Study
 from quantification.showing import Result, csv_rows
 
@@ -22,6 +24,7 @@ def estimate_file(estimate: Estimate, suffix: str) -> HttpResponseBase:
         content = "".join(csv_lines(csv_rows(_with_study_warnings(estimate.result, estimate.study))))
     else:
         content = json.dumps(_with_study_warnings(estimate.result, estimate.study), ensure_ascii=False)
+    record(estimate.study.project_id, Verb.EXPORTED, f"the estimate “{estimate}” as {suffix}")
     return download([content], f"{estimate.study} {estimate}".replace(".", " "), suffix, FILE_TYPES[suffix])
 
 

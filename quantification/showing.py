@@ -41,7 +41,7 @@ def headline(study: Result) -> str:
     )
     if best == COUNTING:
         return f"{sentence}."
-    doubt = " That lead is not clear enough to rely on." if float(counting) < float(ours) else ""
+    doubt = " Counting's lead is too unsure to rely on." if float(counting) < float(ours) else ""
     return f"{sentence}, where plain counting missed by {counting}.{doubt}"
 
 
@@ -77,18 +77,18 @@ def agreement_sentence(study: Result) -> str:
 
 
 def estimate_headline(estimate: Result) -> str:
-    """The shares of all the texts together. Those of several groups have no common interval."""
-    groups, parts = estimate["groups"], []
+    whole, parts = estimate["whole"], []
     for label in estimate["labels"]:
-        share = sum(group["prevalence"][label] * group["size"] for group in groups) / estimate["size"]
-        parts.append(f"{share:.0%} “{label}”")
+        low, high = whole["interval"][label]
+        parts.append(f"{whole['prevalence'][label]:.0%} “{label}” ({100 * low:.0f} to {high:.0%})")
     return f"The estimate for {counted(estimate['size'], 'text')} is {', '.join(parts[:-1])} and {parts[-1]}."
 
 
 def shared_warnings(estimate: Result) -> list[str]:
-    """Those that hold for every group, and so are said once."""
+    """Those that hold for all the texts together or for every group, and so are said once."""
     counts = Counter(warning for group in estimate["groups"] for warning in group["warnings"])
-    return [warning for warning, count in counts.items() if count == len(estimate["groups"])]
+    everywhere = [warning for warning, count in counts.items() if count == len(estimate["groups"])]
+    return list(dict.fromkeys([*estimate["whole"]["warnings"], *everywhere]))
 
 
 def group_rows(estimate: Result) -> list[dict[str, Any]]:
@@ -135,6 +135,7 @@ def text_lines(study: Result, estimate: Result) -> Iterator[str]:
     """For a terminal."""
     yield headline(study)
     yield agreement_sentence(study)
+    yield f"\n{estimate_headline(estimate)}"
     yield f"\nShares by {title(estimate['method'])}, with 95% intervals:\n"
     rows, table = group_rows(estimate), [["group", "texts", *estimate["labels"]]]
     for row in rows:

@@ -48,9 +48,10 @@ def verdict(points: list[dict[str, Any]]) -> str:
         return "There are too few labelled texts to draw a trend, so more labelling is very likely to help."
     gain = 1 - 2 ** np.polyfit(np.log(sizes), np.log(np.maximum(errors, 1e-9)), 1)[0]
     if gain >= WORTHWHILE:
-        return (
-            f"More labelling should help: each doubling of the texts has cut the error by about {gain:.0%}."
-        )
+        trend = f"on average, each doubling of the texts has cut the error by about {gain:.0%}"
+        if errors[-1] < errors[-2]:
+            return f"More labelling should help: {trend}."
+        return f"More labelling may help: {trend}, though the last one did not."
     if sizes[-1] < 1000:
         return "The error is not yet falling clearly, as is common with few texts: label more and look again."
     return "More labelling of the same kind is unlikely to help much: the error has all but stopped falling."

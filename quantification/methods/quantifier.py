@@ -72,12 +72,14 @@ class Quantifier:
         *,
         method: str | None = None,
         seed: int = 0,
+        with_whole: bool = False,
         progress: Callable[[int], None] = lambda texts: None,
     ) -> list[dict[str, Any]]:
         """The shares in each group of (group, text) pairs, in order of first appearance.
 
         Each has `group`, `size`, `warnings`, and by label `prevalence`, `interval` (95%, low and high) and
         `counted` (plain counting). Texts are not kept; `progress` is given how many have been read.
+        `with_whole` adds a last entry, whose `group` is None, for all the texts together.
         """
         if (name := method or self.method) not in self.methods:
             raise ValueError(
@@ -103,10 +105,11 @@ class Quantifier:
 
         intervals, count = Intervals(*self.evidence, seed), len(self.labels)
         weak, results = weakness(self.evidence.held_out, self.evidence.y), []
-        for group in kept.data:
+        sets = [(group, [group]) for group in kept.data]
+        for group, members in [*sets, (None, list(kept.data))] if with_whole and sets else sets:
             progress(done)
-            posteriors, measures = np.split(kept.rows(group), [count], axis=1)
-            shares = chosen.aggregate(_bounded(kept_own.rows(group), seed) if kept_own.data else posteriors)
+            posteriors, measures = np.split(kept.rows(members), [count], axis=1)
+            shares = chosen.aggregate(kept_own.sample(members, seed) if kept_own.data else posteriors)
             results.append(
                 {
                     "group": group,
@@ -176,14 +179,17 @@ class _ByGroup:
         for group, row in zip(groups, rows, strict=True):
             self.data[group] += row.tobytes()
 
-    def rows(self, group: Hashable) -> np.ndarray:
-        return np.frombuffer(self.data[group], self.kind).reshape(-1, self.width)
+    def rows(self, groups: list[Hashable]) -> np.ndarray:
+        return np.concatenate(self._parts(groups))
 
+    def sample(self, groups: list[Hashable], seed: int) -> np.ndarray:
+        """HDx has 200 outputs for each text, so many texts are judged by about 50,000 drawn at random."""
+        parts, random = self._parts(groups), np.random.default_rng(seed)
+        share = MOST_OUTPUTS / sum(part.size for part in parts)
+        return np.concatenate([part[random.random(len(part)) < share] for part in parts])
 
-def _bounded(outputs: np.ndarray, seed: int) -> np.ndarray:
-    """HDx has 200 outputs for each text, so a large group is judged by 50,000 drawn at random."""
-    most = MOST_OUTPUTS // outputs.shape[1]
-    return outputs if len(outputs) <= most else np.random.default_rng(seed).choice(outputs, most, False)
+    def _parts(self, groups: list[Hashable]) -> list[np.ndarray]:
+        return [np.frombuffer(self.data[group], self.kind).reshape(-1, self.width) for group in groups]
 
 
 def _still_at(progress: Callable[[int], None], done: int, share: float) -> None:

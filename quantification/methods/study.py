@@ -203,7 +203,8 @@ def _validation(kin: np.ndarray, large: np.ndarray, folds: np.ndarray) -> dict[s
     )
     copies = int((np.bincount(kin)[kin] > 1).sum())
     sentence = (
-        f"Each method estimated {samples} samples of {size} held-out texts, drawn in every mix of the labels"
+        f"Each method estimated {samples} samples of {size} held-out texts, drawn with repeats in every mix "
+        "of the labels"
     )
     sentence += f", and {groups:,} whole groups that it had not seen, which decide." if groups else "."
     if len(np.unique(kin * FOLDS + folds)) > len(np.unique(kin)):

@@ -31,10 +31,11 @@ class Corpus:
     ) -> dict[str, Any]:
         """What `accordant quantify --json` prints, and an estimate keeps."""
         size = self.texts.count
-        found = quantifier.estimate(
+        *found, whole = quantifier.estimate(
             ((self.groups[key], text) for batch in self.texts.batches() for key, text in batch),
             method=method or None,
             seed=seed,
+            with_whole=True,
             progress=lambda done: progress(
                 done / size,
                 f"Classified {done:,} of {size:,} texts" if done < size else "Finding the intervals",
@@ -50,6 +51,7 @@ class Corpus:
             "method": method,
             "labels": quantifier.labels,
             "size": size,
+            "whole": {key: whole[key] for key in ("prevalence", "interval", "counted", "warnings")},
             "groups": groups,
             "notes": self.notes,
         }

@@ -92,7 +92,9 @@ class Grouping:
         if len(set(groups.values())) > MOST_GROUPS:
             raise self._too_many()
         if order and groups:
-            key = known[0][1]
+            # One such as 01/01 would show nothing.
+            days = ((key, dates.period_start(key, "day", order)) for _, key in known)
+            key = next((key for key, day in days if day and day.day != day.month), known[0][1])
             self.notes.append(
                 f"Dates were read {order}, so “{self._first[key][0]}” is in {groups[key].name}."
             )

@@ -25,7 +25,7 @@ from quantification.queries import gold_examples, question_in
 from quantification.showing import METHODS as TITLES
 from quantification.texts.examples import FEWEST_EXAMPLES
 from tests.exchange.everything import packed, restored
-from tests.quantification.reviews import reviews, reviews_file, trained_study
+from tests.quantification.reviews import json_lines, reviews, reviews_file, trained_study
 
 
 def label(project, entries, *, prefix="r", dissent=()):
@@ -132,6 +132,31 @@ def test_a_table_with_a_row_for_each_annotator_counts_each_text_once_by_any_colu
         "A document counts once. Left out: 1 repeat, first in a.csv, line 3.",
         "Left out: 1 empty text, first in a.csv, line 5.",
     ]
+
+
+@pytest.mark.parametrize("method", ["emq", "hdx"])
+def test_grouped_texts_have_the_whole_estimate_of_ungrouped_ones(cast, method):
+    study = trained_study(cast.project)
+    for by in "source", "":
+        options = actions.EstimateOptions(by=by, method=method)
+        run_here(actions.start_estimate(study, cast.lead, options, reviews_file()).job)
+    grouped, plain = (estimate.result for estimate in Estimate.objects.order_by("pk"))
+    assert len(grouped["groups"]) == 2
+    assert grouped["whole"].items() <= plain["groups"][0].items()
+    low, high = grouped["whole"]["interval"]["negative"]
+    assert low < 0.45 < high
+
+
+def test_unlike_texts_are_warned_of_above_the_chart_however_they_are_grouped(cast, client_of):
+    texts = [{"text": f"awful dull {'new ' * n}", "meta": {"n": n}} for n in (4, 8) for _ in range(30)]
+    entries = [entry | {"id": str(number)} for number, entry in enumerate(texts)]
+    file, options = ContentFile(json_lines(entries).encode(), "new.jsonl"), actions.EstimateOptions(by="n")
+    estimate = actions.start_estimate(trained_study(cast.project), cast.lead, options, file)
+    run_here(estimate.job)
+    page = client_of(cast.lead).get(estimate.get_absolute_url())
+    assert any("unlike the training texts" in warning for warning in page.context["warnings"])
+    actions.delete_estimate(estimate)
+    assert str(cast.project.events.last()) == " deleted the estimate “new.jsonl, by n”"
 
 
 def test_a_restored_quantifier_gives_the_same_estimate(cast):
