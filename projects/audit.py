@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from projects.models import Event, Verb
+from projects.models import Event, User, Verb
 
 # The request and not its user, whom the API authenticates later.
 _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
@@ -25,11 +25,12 @@ def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[
     return respond
 
 
-def record(project_id: int | None, verb: Verb, subject: str) -> None:
-    """Decisions on one document in one sitting make one entry."""
+def record(project_id: int | None, verb: Verb, subject: str, *, by: User | None = None) -> None:
+    """`by` is for someone who is not signed in here, as in a job. A sitting on one document is one entry."""
     request = _request.get()
     entry = {"project_id": project_id, "verb": verb, "subject": subject}
-    entry["actor"] = request.user.get_username() if request else ""
+    actor = by or (request.user if request else None)
+    entry["actor"] = actor.get_username() if actor else ""
     recent = Event.objects.filter(created_at__gt=timezone.now() - ONE_SITTING, **entry)
     if verb != Verb.ADJUDICATED or not recent.exists():
         Event.objects.create(**entry)

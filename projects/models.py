@@ -117,12 +117,15 @@ class Attempt(models.Model):
 
 
 class Verb(models.TextChoices):
+    IMPORTED = "imported"
     PUBLISHED = "published"
     OPENED = "opened"
     ADJUDICATED = "adjudicated"
     EXPORTED = "exported"
     DELETED = "deleted"
     INVITED = "invited"
+    JOINED = "joined"
+    MADE = "made"
     CHANGED = "changed"
     REMOVED = "removed"
 

@@ -9,15 +9,18 @@ from django.utils import timezone
 from annotation.actions.rounds import note_changed_submissions
 from annotation.models import Assignment, Document, Round, Status
 from common.errors import Conflict
+from common.filters import counted
 from common.inserting import insert_rows, refresh_statistics
 from exchange.importing.plan import Target
 from exchange.importing.preparing import COMPARED, Prepared
+from exchange.importing.summary import Summary
 from guidelines.actions import publish_past_draft
 from guidelines.models import GuidelineVersion
 from guidelines.queries import latest_version
 from jobs.run import OnProgress
 from projects.actions.projects import lock_project
-from projects.models import Member, Project
+from projects.audit import record
+from projects.models import Member, Project, User, Verb
 
 MANY_ROWS = 10_000
 CHANGED = "The project changed while the files were being read, so nothing was imported. Import them again."
@@ -32,9 +35,10 @@ def refusing_if_overtaken() -> Iterator[None]:
         raise Conflict(CHANGED) from None
 
 
-def store(project: Project, prepared: Prepared, progress: OnProgress) -> list[Round]:
+def store(project: Project, prepared: Prepared, progress: OnProgress, by: User | None = None) -> list[Round]:
     """Returns the rounds that the annotations are in."""
     lock_project(project.pk)
+    record(project.pk, Verb.IMPORTED, _what_is_new(prepared.summary), by=by)
     rounds = _rounds(project, prepared.planned)
     for destination in prepared.summary.rounds:
         destination["id"] = rounds[destination["name"]].pk
@@ -84,3 +88,11 @@ def _member_ids(project: Project, names: list[str]) -> dict[str, int]:
         Member(project=project, name=name) for name in names if name not in known
     )
     return known | {member.name: member.pk for member in new}
+
+
+def _what_is_new(summary: Summary) -> str:
+    parts = [f"{counted(summary.documents, 'document')} and {counted(summary.submissions, 'submission')}"]
+    for destination in summary.rounds:
+        version = f", with the new version {destination['version']}" * destination["is_new_version"]
+        parts.append(f"into the {'new ' * destination['is_new']}round “{destination['name']}”{version}")
+    return ", ".join(parts)

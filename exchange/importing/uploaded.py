@@ -103,7 +103,7 @@ def carry_out(run: Run) -> None:
             run.progress(COMPARED, "Saving")
             run.beat()  # On SQLite, no other can be stored until the writing is over.
             with refusing_if_overtaken(), run.finishing():
-                rounds = store(import_.project, ready, run.progress)
+                rounds = store(import_.project, ready, run.progress, import_.user)
                 rows.update(summary=ready.summary.as_json(), imported_at=timezone.now())
                 Upload.objects.filter(pk__in=rows.values("upload")).delete()
                 for round_ in rounds if import_.report else []:

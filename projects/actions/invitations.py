@@ -55,6 +55,7 @@ def accept_invitation(invitation: Invitation, user: User) -> Member:
         member = Member.objects.select_for_update().get(pk=invitation.member.pk)
         if member.user_id:
             raise Refusal(f"Someone has already joined as {member.name}. Ask the lead for a new link.")
+    record(invitation.project_id, Verb.JOINED, f"as {invitation.role}", by=user)
     if member is None:
         return add_member(invitation.project, user, invitation.role)
     member.user, member.role, member.removed_at = user, invitation.role, None

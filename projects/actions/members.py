@@ -36,8 +36,12 @@ def _withdraw_links(leaving: Member) -> None:
     (links if leaving.is_lead else links.filter(member=leaving)).delete()
 
 
+def is_only_lead(member: Member) -> bool:
+    leads = member.project.members.filter(role=Role.LEAD, removed_at=None, user__isnull=False)
+    return list(leads[:2]) == [member]
+
+
 def _keep_a_lead(leaving: Member) -> None:
     lock_project(leaving.project_id)
-    leads = leaving.project.members.filter(role=Role.LEAD, removed_at=None, user__isnull=False)
-    if not leads.exclude(pk=leaving.pk).exists() and leads.exists():
+    if is_only_lead(leaving):
         raise Refusal(f"{leaving} is the only lead. Make someone else a lead first.")

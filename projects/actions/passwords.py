@@ -44,7 +44,7 @@ def reset_path(user: User) -> str:
     It opens the account's projects to whoever holds it, so their logs say that it was made.
     """
     for member in memberships(user):
-        record(member.project_id, Verb.INVITED, f"{member} to choose a new password")
+        record(member.project_id, Verb.MADE, f"a link that resets the password of {member}")
     number = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("reset-password", args=[number, default_token_generator.make_token(user)])
 

@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('actor', models.CharField(blank=True, help_text='Empty for the command line.', max_length=150)),
-                ('verb', models.CharField(choices=[('published', 'Published'), ('opened', 'Opened'), ('adjudicated', 'Adjudicated'), ('exported', 'Exported'), ('deleted', 'Deleted'), ('invited', 'Invited'), ('changed', 'Changed'), ('removed', 'Removed')], max_length=20)),
+                ('verb', models.CharField(choices=[('imported', 'Imported'), ('published', 'Published'), ('opened', 'Opened'), ('adjudicated', 'Adjudicated'), ('exported', 'Exported'), ('deleted', 'Deleted'), ('invited', 'Invited'), ('joined', 'Joined'), ('made', 'Made'), ('changed', 'Changed'), ('removed', 'Removed')], max_length=20)),
                 ('subject', models.TextField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('project', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='projects.project')),

@@ -9,7 +9,7 @@ from common.forms import refusals_shown_on
 from common.pages import page_of
 from projects.access import access_project
 from projects.actions.invitations import LIFETIME, invite, open_invitations
-from projects.actions.members import change_role, remove_member
+from projects.actions.members import change_role, is_only_lead, remove_member
 from projects.forms import InvitationForm
 from projects.models import Role
 
@@ -29,6 +29,7 @@ def people(request: HttpRequest, project_id: int) -> HttpResponse:
         "member": member,
         "form": form,
         "link": link,
+        "is_only_lead": is_only_lead(member),
         "days": LIFETIME.days,
         "page": page_of(request, everyone),
         "invitations": open_invitations().filter(project=project).select_related("member").order_by("id"),

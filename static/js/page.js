@@ -9,6 +9,8 @@ for (const input of document.querySelectorAll("input[data-select-on-focus]")) {
   if (!(input instanceof HTMLInputElement)) continue;
   input.addEventListener("focus", () => input.select());
   input.select();
+  // It holds a secret that this request made. Reloading then asks for the page, and does not make another.
+  history.replaceState(null, "", location.href);
 }
 
 // data-reveals="x": the form's field x shows only while the choice is x.

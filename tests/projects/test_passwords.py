@@ -45,7 +45,7 @@ def test_an_administrators_link_works_once_and_revokes_tokens(cast, client_of):
     assert [reset_with(link), reset_with(link)] == [True, False]
     assert signs_in("ann", NEW["new_password1"])
     assert not Token.objects.exists()
-    assert str(cast.project.events.last()) == "lead invited ann to choose a new password"
+    assert str(cast.project.events.last()) == "lead made a link that resets the password of ann"
 
 
 def test_a_link_comes_by_mail_where_mail_is_set_up(cast, client, client_of, settings, mailoutbox):
