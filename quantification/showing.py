@@ -86,13 +86,16 @@ def estimate_headline(estimate: Result) -> str:
 
 def shared_warnings(estimate: Result) -> list[str]:
     """Those that hold for all the texts together or for every group, and so are said once."""
+    return list(dict.fromkeys([*estimate["whole"]["warnings"], *_in_every_group(estimate)]))
+
+
+def _in_every_group(estimate: Result) -> list[str]:
     counts = Counter(warning for group in estimate["groups"] for warning in group["warnings"])
-    everywhere = [warning for warning, count in counts.items() if count == len(estimate["groups"])]
-    return list(dict.fromkeys([*estimate["whole"]["warnings"], *everywhere]))
+    return [warning for warning, count in counts.items() if count == len(estimate["groups"])]
 
 
 def group_rows(estimate: Result) -> list[dict[str, Any]]:
-    shared = shared_warnings(estimate)
+    shared = _in_every_group(estimate)
     return [
         {
             "name": group["group"],

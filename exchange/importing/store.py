@@ -91,7 +91,8 @@ def _member_ids(project: Project, names: list[str]) -> dict[str, int]:
 
 
 def _what_is_new(summary: Summary) -> str:
-    parts = [f"{counted(summary.documents, 'document')} and {counted(summary.submissions, 'submission')}"]
+    counts = {"document": summary.documents, "submission": summary.submissions}
+    parts = [" and ".join(counted(count, noun) for noun, count in counts.items() if count) or "nothing new"]
     for destination in summary.rounds:
         version = f", with the new version {destination['version']}" * destination["is_new_version"]
         parts.append(f"into the {'new ' * destination['is_new']}round “{destination['name']}”{version}")
