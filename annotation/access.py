@@ -1,6 +1,6 @@
 """Who may reach a round or an assignment, and whose work they may see."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -16,11 +16,12 @@ def access_round(user: Visitor, round_id: int, *, lead: bool = False) -> tuple[R
 
 def access_own_assignment(user: Visitor, assignment_id: int) -> tuple[Assignment, Member]:
     """Work in progress is its annotator's alone; not even a lead opens it."""
-    assignment = get_object_or_404(Assignment.objects.select_related("round__version"), pk=assignment_id)
-    member = access_project(user, assignment.round.project_id)
-    if assignment.annotator_id != member.pk:
-        raise Http404("That is not your assignment.")
-    return assignment, member
+    # One query, since every save comes through here.
+    found = Assignment.objects.select_related("round__version", "annotator").filter(pk=assignment_id)
+    for assignment in found if user.is_authenticated else ():
+        if assignment.annotator.user_id == user.pk and assignment.annotator.removed_at is None:
+            return assignment, assignment.annotator
+    raise Http404("That is not your assignment.")
 
 
 def access_history(user: Visitor, assignment_id: int) -> tuple[Assignment, Member]:
@@ -55,8 +56,6 @@ def visible_flags(member: Member) -> QuerySet[Flag]:
     readable = Q(annotator=member)
     if member.is_lead:
         readable |= ~Q(document__in=blind_documents(member))
-    # With a join, SQLite would look for flags in each of the project's assignments.
-    assignment = Assignment.objects.filter(
-        readable, pk=OuterRef("assignment"), round__project=member.project_id
-    )
-    return Flag.objects.filter(Exists(assignment))
+    # Given a join or EXISTS, a database may look for flags in each of the project's assignments.
+    assignment = Assignment.objects.filter(readable, pk=OuterRef("assignment")).values("round__project")
+    return Flag.objects.alias(project=Subquery(assignment)).filter(project=member.project_id)

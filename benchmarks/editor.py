@@ -129,7 +129,8 @@ def main(folder: Path) -> None:
     ready, painted, shown = np.median(opening), np.percentile(marking, 95), np.percentile(following, 95)
     first = f"first visit {opening[0]:.0f} ms"
     verdict("Ready to mark", f"median {ready:.0f} ms, {first}", "1 s", max(opening) < 1000)
-    verdict("A new span painted", f"{painted:.0f} ms at the 95th percentile", "50 ms", painted < 50)
+    figure = f"median {np.median(marking):.0f} ms, {painted:.0f} ms at the 95th percentile"
+    verdict("A new span painted", figure, "50 ms at the 95th percentile", painted < 50)
     slow = np.percentile(frames, 95)
     verdict(
         "Scrolling 50 pixels a frame",

@@ -22,7 +22,7 @@ from annotation.editor.operations import (
     Skip,
     Submit,
 )
-from annotation.models import UNFINISHED, Assignment, Change, Document, Round, Status
+from annotation.models import UNFINISHED, Assignment, Change, Round, Status
 from annotation.work import Work
 from common.errors import Conflict, Refusal
 from projects.models import Member
@@ -33,24 +33,23 @@ WITHDRAWN = "A lead has withdrawn this document from you."
 @transaction.atomic
 def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignment:
     """Apply all of the operations that are new, or none. Returns the assignment as it then stands."""
-    rounds = Round.objects.all()
-    if any(isinstance(operation, Submit | Skip | Reopen) for operation in batch.operations):
-        # Opening the discussion updates this row, so it comes wholly before or wholly after us.
-        rounds = rounds.select_for_update(no_key=True)
-    version = assignment.round.version
+    round_, version = assignment.round, assignment.round.version
+    locked = Assignment.objects.select_for_update(no_key=True, of=["self"])
     try:
-        round_ = rounds.get(pk=assignment.round_id)
-        assignment = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
+        if any(isinstance(operation, Submit | Skip | Reopen) for operation in batch.operations):
+            # Opening the discussion updates this row, so it comes wholly before or wholly after us.
+            round_ = Round.objects.select_for_update(no_key=True).get(pk=round_.pk)
+        measured = locked.annotate(text_length=F("document__length")).get(pk=assignment.pk)
     except ObjectDoesNotExist:  # Handed over or deleted while we waited for the lock.
         raise Conflict(WITHDRAWN) from None
-    round_.version = version
+    assignment, round_.version = measured, version
     assignment.round = round_
 
     operations = _new_operations(assignment, batch)
     if not operations:
         return assignment
     submission_before = assignment.submission
-    editing = _Editing(assignment)
+    editing = _Editing(assignment, measured.text_length)
     changes = []
     for operation in operations:
         withdrawn = assignment.submission if isinstance(operation, Reopen) else None
@@ -92,10 +91,10 @@ def _new_operations(assignment: Assignment, batch: Batch) -> list[Operation]:
 class _Editing:
     """An assignment while a batch is applied to it. Edits go to a copy, never to `submission`."""
 
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: Assignment, text_length: int) -> None:
         self.assignment = assignment
         self.scheme = assignment.round.version.scheme
-        self.text_length = Document.objects.values_list("length", flat=True).get(pk=assignment.document_id)
+        self.text_length = text_length
         self.spans = {span["id"]: span for span in assignment.work["spans"]}
         self.answers = dict(assignment.work["answers"])
 
@@ -131,7 +130,7 @@ class _Editing:
     def save(self) -> None:
         work = self._work()
         self.assignment.draft = None if work == self.assignment.submission else work
-        self.assignment.save()
+        self.assignment.save(update_fields=["status", "revision", "draft", "submission", "submitted_at"])
 
     def _work(self) -> Work:
         spans = sorted(self.spans.values(), key=lambda span: (span["start"], span["end"], span["id"]))

@@ -42,7 +42,8 @@ def case_list(request: HttpRequest, round_id: int) -> HttpResponse:
         "causes": Cause.choices,
         "cards": queries.cards_of(round_, queries.cases_by_id(list(page)), names),
         "detached": queries.detached_threads(round_, member, cases, document) if document else [],
-        "is_partly_blind": round_.assignments.filter(document__in=blind_documents(member)).exists(),
+        # The template calls it, if there are no cases to show.
+        "is_partly_blind": round_.assignments.filter(document__in=blind_documents(member)).exists,
     }
     return render(request, "curation/cases.html", context)
 
