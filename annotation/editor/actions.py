@@ -33,23 +33,22 @@ WITHDRAWN = "A lead has withdrawn this document from you."
 @transaction.atomic
 def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignment:
     """Apply all of the operations that are new, or none. Returns the assignment as it then stands."""
-    round_, version = assignment.round, assignment.round.version
-    locked = Assignment.objects.select_for_update(no_key=True, of=["self"])
+    locked = Assignment.objects.select_for_update(no_key=True, of=["self"]).select_related("round")
     try:
         if any(isinstance(operation, Submit | Skip | Reopen) for operation in batch.operations):
             # Opening the discussion updates this row, so it comes wholly before or wholly after us.
-            round_ = Round.objects.select_for_update(no_key=True).get(pk=round_.pk)
-        measured = locked.annotate(text_length=F("document__length")).get(pk=assignment.pk)
+            Round.objects.select_for_update(no_key=True).values("pk").get(pk=assignment.round_id)
+        fresh = locked.annotate(text_length=F("document__length")).get(pk=assignment.pk)
     except ObjectDoesNotExist:  # Handed over or deleted while we waited for the lock.
         raise Conflict(WITHDRAWN) from None
-    assignment, round_.version = measured, version
-    assignment.round = round_
+    fresh.round.version = assignment.round.version
+    assignment = fresh
 
     operations = _new_operations(assignment, batch)
     if not operations:
         return assignment
     submission_before = assignment.submission
-    editing = _Editing(assignment, measured.text_length)
+    editing = _Editing(assignment, fresh.text_length)
     changes = []
     for operation in operations:
         withdrawn = assignment.submission if isinstance(operation, Reopen) else None
@@ -68,7 +67,7 @@ def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignm
     editing.save()
     Change.objects.bulk_create(changes)
     if assignment.submission != submission_before:
-        Round.objects.filter(pk=round_.pk).update(revision=F("revision") + 1)
+        Round.objects.filter(pk=assignment.round_id).update(revision=F("revision") + 1)
     return assignment
 
 
