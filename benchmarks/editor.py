@@ -1,6 +1,6 @@
 """The editor in Chromium, on the longest of the Q:TRACK plays carrying 5,000 simulated spans.
 
-python -m benchmarks.editor [FOLDER WITH THE CORPORA]
+python -m benchmarks.editor DATA
 """
 
 import json
@@ -142,4 +142,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if sys.argv[1:] else "../shared/data"))
+    if not sys.argv[1:]:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))
