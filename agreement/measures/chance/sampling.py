@@ -1,16 +1,20 @@
 """Draws and aligns chance samples, a few at a time, under either chance model."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from agreement.measures.cores import Pulse as Pulse
+from agreement.measures.cores import in_threads, usable_cores
 from agreement.measures.inputs import Document, Settings
-from agreement.measures.solver.problems import Dissimilarity, Problems, Solution, batches
+from agreement.measures.solver.problems import Dissimilarity, Problems, Solution
 from agreement.measures.spans.units import Packed, pack
 
-Pulse = Callable[[], None]
 _LOAD_AT_ONCE = 200_000
+_LEAST_LOAD = 2000
 
 
 class Sampler(NamedTuple):
@@ -72,11 +76,11 @@ def align(problems: Problems, dissimilarity: Dissimilarity, pulse: Pulse) -> Sol
     """The solver's answer, with a pulse between its parts."""
     from agreement.measures.solver.solve import solve
 
-    parts = []
-    for part in batches(_load(np.diff(problems.offsets), problems.annotators), _LOAD_AT_ONCE):
-        pulse()
-        solved = solve(problems.part(part), dissimilarity, pulse=pulse)
-        parts.append(solved._replace(leader=solved.leader + problems.offsets[part.start]))
+    def solved(part: slice, pulse: Pulse) -> Solution:
+        found = solve(problems.part(part), dissimilarity, pulse=pulse)
+        return found._replace(leader=found.leader + problems.offsets[part.start])
+
+    parts = in_threads(solved, _shares(_load(np.diff(problems.offsets), problems.annotators)), pulse)
     return Solution(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
 
@@ -84,9 +88,12 @@ def solved_samples(sampler: Sampler, wanted: Sequence[range], pulse: Pulse) -> I
     """The samples whose numbers are `wanted` of each document, in that order."""
     which = np.repeat(np.arange(len(wanted)), [len(numbers) for numbers in wanted])
     numbers = np.fromiter((number for own in wanted for number in own), np.int64, len(which))
-    for part in batches(_load(sampler.spans, sampler.places)[which], _LOAD_AT_ONCE):
+
+    def solved(part: slice, pulse: Pulse) -> Solved:
         problems = sampler.draw(which[part], numbers[part])
-        yield Solved(which[part], numbers[part], problems, align(problems, sampler.dissimilarity, pulse))
+        return Solved(which[part], numbers[part], problems, align(problems, sampler.dissimilarity, pulse))
+
+    return in_threads(solved, _shares(_load(sampler.spans, sampler.places)[which]), pulse)
 
 
 def aligned_samples(
@@ -115,6 +122,16 @@ def summable(values: np.ndarray) -> np.ndarray:
     return np.round(values * 2.0**26) / 2.0**26
 
 
+def _shares(loads: np.ndarray) -> list[slice]:
+    """Parts of like load, as many for each core, unless the whole is too little to be worth a thread."""
+    total = loads.sum()
+    cores = min(usable_cores(), total // _LEAST_LOAD) if total >= 2 * _LEAST_LOAD else 1
+    count = max(1, cores * math.ceil(total / cores / _LOAD_AT_ONCE))
+    share = (np.cumsum(loads) - loads / 2) * count // max(1, total)
+    edges = [*np.flatnonzero(np.diff(share, prepend=-1)).tolist(), len(loads)]
+    return list(starmap(slice, pairwise(edges)))
+
+
 def _load(spans: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """A guess at the time an alignment takes, which only decides how often the pulse comes."""
+    """A guess at the time an alignment takes, which only decides how the work is divided."""
     return np.minimum(_LOAD_AT_ONCE, (spans + 2) * np.maximum(1, places / 3) ** 4.5).round()

@@ -12,6 +12,6 @@ def compiled(function: Callable[..., Any]) -> Any:
     Where it can write to neither it refuses to cache, and each process compiles for itself.
     """
     try:
-        return njit(cache=True)(function)
+        return njit(cache=True, nogil=True)(function)
     except RuntimeError:
-        return njit(function)
+        return njit(nogil=True)(function)
