@@ -3,27 +3,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.utils import timezone
-
 from agreement import measures
-from agreement.anchoring.measuring import anchoring_of
-from agreement.comparing import comparisons, prepare_comparisons
-from agreement.computing import parts, storing
+from agreement.comparing import comparisons
+from agreement.computing import details, headline, parts, storing
 from agreement.computing.whole import Measured, parts_to_align
-from agreement.drift.periods import completion_times, drift_of
-from agreement.findings.gathering import Gathering
 from agreement.inputs import has_evidently_given_spans
-from agreement.measures.shapes import Figures, People
 from agreement.models import Report, RoundSums
 from agreement.pooled import sums
-from agreement.structure.families import documents_with, families_in
-from annotation.assistance.reliability import count_set_aside
 from annotation.models import Round
 from common.errors import Refusal
-from curation.browsing import listing
 from jobs.registry import Run, handler
-
-ROWS_A_WRITE = 500
 
 
 @contextmanager
@@ -60,7 +49,7 @@ def compute_report(run: Run, report_id: int, revision: int | None = None, passes
         return run.split(
             "report.sample", work, share=share, message="Working out chance agreement", then=then
         )
-    return _finish(run, measured, revision)
+    return details.write(run, measured, headline.write(run, measured, revision), revision)
 
 
 @handler("report.align")
@@ -69,10 +58,7 @@ def align_part(run: Run, report_id: int, document_ids: list[int], all_given: boo
     report = _report(report_id)
     rows = parts.align(report, document_ids, run.pulse, all_given=all_given)
     store_rows = storing.replacing_measurements(report, rows)
-    # The findings are tallied from the list of cases, so the parts share the work of refreshing it.
-    for start in range(0, len(document_ids), listing.DOCUMENTS_A_WRITE):
-        run.pulse()
-        listing.refresh_documents(report.round, document_ids[start : start + listing.DOCUMENTS_A_WRITE])
+    details.prepare(report, document_ids, run.pulse)
     with run.finishing():
         store_rows()
 
@@ -121,55 +107,3 @@ def warm_up(run: Run) -> None:
 
 def _report(report_id: int) -> Report:
     return Report.objects.select_related("round__version").get(pk=report_id)
-
-
-def _finish(run: Run, measured: Measured, revision: int) -> None:
-    run.progress(0.96, "Putting the report together")
-    pooled = measured.pooled()
-    gathering = Gathering(measured, pooled)
-    documents, by_annotator = (
-        pooled["documents"],
-        People(pairs=pooled["pairs"], annotators=pooled["annotators"]),
-    )
-    listing.mark_refreshed(measured.report.round, revision)
-    for start in range(0, len(documents), ROWS_A_WRITE):
-        rows = measured.results(documents[start : start + ROWS_A_WRITE], pooled)
-        for text, cases in measured.texts_and_cases([row.document_id for row in rows]):
-            gathering.add(text, cases)
-        run.pulse()
-        storing.replacing_results(measured.report, rows)()
-    if measured.report.finished_at:  # It was restored from an archive, and keeps the figures that it had.
-        return
-    run.progress(0.98, "Looking for patterns in the disagreements")
-    findings = gathering.findings(run.pulse)
-    gathering.measure_pairs(pooled["pairs"])
-    result = {key: value for key, value in pooled.items() if key in Figures.__annotations__}
-    result["measured"] = measured.identities()
-    if families := families_in(pooled):
-        result["documents_with"] = {own.key: documents_with(own, measured.summaries) for own in families}
-    measured.report.result, measured.report.findings = result, findings
-    times, samples = completion_times(measured.report.round), pooled["settings"]["samples"]
-    scheme = measured.report.scheme
-    if drift := drift_of(measured.summaries, times, scheme, measured.settings, samples, run.pulse):
-        findings["drift"] = drift
-    if set_aside := count_set_aside([measured.report.round]):
-        findings["set_aside"] = set_aside
-    if anchoring := anchoring_of(measured.report.round, measured.settings, run.pulse):
-        findings["anchoring"] = anchoring
-    measured.report.round_revision = revision
-    fingerprint = measured.fingerprint()
-    # Comparing can mean measuring two rounds again, which needs the memory.
-    del measured.rows, measured.summaries
-    documents.clear()
-    run.progress(0.99, "Comparing with the other rounds")
-    prepare_comparisons(measured.report, run.pulse)
-    with run.finishing():
-        Report.objects.filter(pk=measured.report.pk).update(
-            result=result,
-            by_annotator=by_annotator,
-            findings=findings,
-            round_revision=revision,
-            fingerprint=fingerprint,
-            finished_at=timezone.now(),
-        )
-    storing.delete_earlier_rows(measured.report)

@@ -1,8 +1,7 @@
 """The work on a round as a whole: what is still lacking, and the pooled result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
 from typing import cast
 
 from django.db.models import Count
@@ -12,28 +11,15 @@ from agreement.inputs import attributes_of, questions_of, settings_for, structur
 from agreement.measures.chance.donors import Outline
 from agreement.measures.chance.expected import Model
 from agreement.measures.pooling import summaries
+from agreement.measures.pooling.figures import Pooled, pool_figures
 from agreement.measures.pooling.summary import Summary
-from agreement.measures.pooling.whole import pool
-from agreement.measures.shapes import DocumentResult as DocumentFigures
-from agreement.measures.shapes import (
-    Figures,
-    RoundResult,
-)
 from agreement.measures.spans.disorder import first_samples
-from agreement.models import DocumentResult, Measurement, Report
-from agreement.reliability.documents import (
-    AGREED,
-    AGREED_CATEGORIES,
-    agreed_categories,
-    agreed_questions,
-    counts_agreed_questions,
-)
-from agreement.structure.families import GIVEN_SPANS, families_in
-from agreement.structure.given import start_of
+from agreement.models import Measurement, Report
 from annotation.assistance.reliability import measured_submissions
-from annotation.models import Document, Round, Status
+from annotation.models import Round, Status
 from common.text import digest
-from curation.models import ListedCase
+
+SUMMARIES_A_READ = 500
 
 
 def parts_to_align(round_: Round) -> list[list[int]]:
@@ -52,6 +38,7 @@ class Measured:
         self.settings = settings_for(report.round.version.scheme, report.parameters)
         self._stored = report.round.measurements.order_by("document")
         columns = (
+            "pk",
             "document",
             "document__name",
             "document__length",
@@ -60,11 +47,27 @@ class Measured:
         )
         listed = self._stored.values_list(*columns, "fingerprint", "donors_key")
         self.ids, self.outline, self._fingerprints, self._donors_keys = {}, [], {}, {}
-        for pk, name, length, annotators, breadth, fingerprint, key in listed:
+        # By document, a number that is new whenever its summary is. One that is gone has none.
+        self.versions: dict[int, int] = {}
+        for version, pk, name, length, annotators, breadth, fingerprint, key in listed:
             self.ids[name], self._fingerprints[name], self._donors_keys[name] = pk, fingerprint, key
+            self.versions[pk] = version
             self.outline.append(Outline(name, length, len(annotators), *breadth))
         self.donors = summaries.donor_ids(self.outline, self.settings.chance)
         self._model = cast(Model, self.settings.chance)
+
+    def changed_since(self, versions: dict[int, int]) -> set[int]:
+        """The documents that are new, changed or gone since these were the `versions`."""
+        return {pk for pk, _ in versions.items() ^ self.versions.items()}
+
+    def stream(self, document_ids: Iterable[int] | None = None) -> Iterator[tuple[int, Summary]]:
+        """All documents' ids with their summaries, or those of some, by id and a few at a time."""
+        ids = sorted(self.versions.keys() if document_ids is None else self.versions.keys() & document_ids)
+        for start in range(0, len(ids), SUMMARIES_A_READ):
+            some = self._stored.filter(document__in=ids[start : start + SUMMARIES_A_READ])
+            for row in some.only("document", "summary", "donors_key"):
+                forget_changed_donors(row, self._donor_fingerprints(row.summary["id"]))
+                yield row.document_id, row.summary
 
     @cached_property
     def rows(self) -> dict[str, Measurement]:
@@ -108,47 +111,12 @@ class Measured:
         annotators = {name for summary in self.summaries for name in summary["annotators"]}
         return {"documents": digest(repr(sorted(self.rows))), "annotators": digest(repr(sorted(annotators)))}
 
-    def pooled(self) -> RoundResult:
+    def pooled(self) -> Pooled:
         scheme = self.report.round.version.scheme
-        return pool(
+        return pool_figures(
             self.summaries,
             questions=questions_of(scheme),
             attributes=attributes_of(scheme),
             structure=structure_of(scheme),
             settings=self.settings,
         )
-
-    def results(self, parts: list[DocumentFigures], pooled: Figures) -> list[DocumentResult]:
-        """Rows for some of the pooled result's "documents"."""
-        scheme, on_labels = self.report.round.version.scheme, "fleiss_kappa_labels"
-        if counts_agreed_questions(scheme):
-            on_labels = AGREED
-            for part in parts:
-                part["measures"][AGREED] = agreed_questions(self.rows[part["id"]].summary["answers"], scheme)
-        for part in parts if "given_categories" in pooled else ():
-            given = self.rows[part["id"]].summary.get("given")
-            part["measures"][AGREED_CATEGORIES] = agreed_categories(given["items"] if given else [])
-        on_structure = [AGREED_CATEGORIES if own is GIVEN_SPANS else own.key for own in families_in(pooled)]
-        on_spans = bool(scheme.categories) and not start_of(self.report.round, pooled).leaves_no_marking
-        headline = "gamma" if on_spans else next(iter(on_structure), on_labels)
-        return [
-            DocumentResult(
-                report_id=self.report.pk,
-                document_id=self.ids[part["id"]],
-                score=part["measures"][headline]["value"],
-                submissions=len(self.rows[part["id"]].summary["annotators"]),
-                measures=part["measures"],
-            )
-            for part in parts
-        ]
-
-    def texts_and_cases(self, document_ids: list[int]) -> Iterator[tuple[str, list[ListedCase]]]:
-        """Each document's text, with its cases other than answers."""
-        stored = (
-            self.report.round.cases.filter(document__in=document_ids)
-            .exclude(kind="answer")
-            .order_by("document", "start", "key")
-        )
-        cases = {pk: list(own) for pk, own in groupby(stored, lambda case: case.document_id)}
-        for pk, text in Document.objects.filter(pk__in=document_ids).order_by("pk").values_list("pk", "text"):
-            yield text, cases.get(pk, [])

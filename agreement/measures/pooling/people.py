@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agreement.measures import results
-from agreement.measures.chance.expected import chance_of, pooled
+from agreement.measures.chance.expected import chance_of, pooled, sampled
 from agreement.measures.chance.sampling import Samples
 from agreement.measures.inputs import is_anonymous
 from agreement.measures.pooling.gamma import PooledGamma, from_sums, undefined_gamma
@@ -39,8 +39,8 @@ def pool_pairs(
     questions: Sequence[PooledQuestion],
     gamma: PooledGamma | str,
     structure: PooledStructure,
-) -> tuple[list[PairResult], int]:
-    """The pairs that share most documents, and the number of all that share any.
+) -> list[PairResult]:
+    """The pairs that share most documents.
 
     `gamma` is a reason where the round has none.
     """
@@ -71,7 +71,7 @@ def pool_pairs(
         entries.append(
             {"annotators": list(pair), "documents": len(own), "measures": measures, "questions": by_question}
         )
-    return entries, len(counts)
+    return entries
 
 
 def between_pairs(counts: Counts, pairs: Sequence[PairResult]) -> float | None:
@@ -92,7 +92,7 @@ def pool_annotators(
     for summary in summaries:
         documents.update(summary["annotators"])
         spans.update(dict(zip(summary["annotators"], summary["marked"], strict=True)))
-    gammas = _gammas_without(sorted(documents), gamma)
+    gammas = _gammas_without(summaries, sorted(documents), gamma)
     answers = {own.question.name: without_each(own, summaries, sorted(documents)) for own in questions}
     entries: list[AnnotatorResult] = [
         {
@@ -179,18 +179,21 @@ def _without_each(summary: Summary, gamma: PooledGamma) -> list[_Part]:
     ]
 
 
-def _gammas_without(names: Sequence[str], gamma: PooledGamma | str) -> dict[str, Result]:
+def _gammas_without(
+    summaries: Sequence[Summary], names: Sequence[str], gamma: PooledGamma | str
+) -> dict[str, Result]:
     if isinstance(gamma, str):
         return {name: undefined_gamma(gamma) for name in names}
-    wholes = [_whole(summary, gamma) for summary in gamma.aligned]
+    aligned = sampled(summaries, gamma.model)
+    wholes = [_whole(summary, gamma) for summary in aligned]
     removed, added = defaultdict(list), defaultdict(list)
-    for summary, whole in zip(gamma.aligned, wholes, strict=True):
+    for summary, whole in zip(aligned, wholes, strict=True):
         for name in summary["annotators"]:
             removed[name].append(whole)
         for name, part in zip(summary["annotators"], _without_each(summary, gamma), strict=False):
             added[name].append(part)
     total = _sums(wholes, gamma.samples)
-    crowded = any(len(summary["annotators"]) > MOST_REALIGNED for summary in gamma.aligned)
+    crowded = any(len(summary["annotators"]) > MOST_REALIGNED for summary in aligned)
     found = {}
     for name in names:
         samples = _common_samples(added[name], gamma)

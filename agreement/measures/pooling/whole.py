@@ -1,47 +1,14 @@
-"""Pools the documents' summaries into a round's measures."""
+"""Pools the documents' summaries into a round's whole result."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from agreement.measures import results
-from agreement.measures.chance.expected import models_of, sampled
-from agreement.measures.inputs import (
-    DEFAULTS,
-    NO_STRUCTURE,
-    Attributes,
-    Question,
-    Settings,
-    Structure,
-    is_anonymous,
-)
-from agreement.measures.parameters import CHANCE_MODELS
-from agreement.measures.pooling.gamma import PooledGamma, undefined_gamma
-from agreement.measures.pooling.given import chosen_categories, pool_given_categories
-from agreement.measures.pooling.intervals import Jackknife
-from agreement.measures.pooling.labels import ALPHA, PooledQuestion, shifts_name
+from agreement.measures.inputs import DEFAULTS, NO_STRUCTURE, Attributes, Question, Settings, Structure
+from agreement.measures.pooling.documents import document_result
+from agreement.measures.pooling.figures import Pooled, pool_figures
 from agreement.measures.pooling.people import pool_annotators, pool_pairs
-from agreement.measures.pooling.questions import answered_questions, pool_attributes, pool_question
-from agreement.measures.pooling.structure_counts import count_structure, structure_limits
-from agreement.measures.pooling.structures import PooledStructure
 from agreement.measures.pooling.summary import Summary
-from agreement.measures.pooling.tokens import pool_categories, pool_tokens, tokens_value, why_no_spans
-from agreement.measures.results import Result, result
-from agreement.measures.scope import (
-    ATTRIBUTES,
-    GAMMAS,
-    GIVEN,
-    MEASURES,
-    ON_LABELS,
-    ON_TOKENS,
-    TABLES,
-    Only,
-    Scope,
-    scope_of,
-)
-from agreement.measures.shapes import CategoryResult, DocumentResult, Measures, QuestionResult, RoundResult
-from agreement.measures.spans.categorial import ALL, category_key
-from agreement.measures.spans.disorder import MOST_REALIGNED
-from agreement.measures.spans.subgroups import MOST_PAIRED, subgroup_samples
+from agreement.measures.scope import Only
+from agreement.measures.shapes import People, RoundResult
 
 
 def pool(
@@ -54,186 +21,23 @@ def pool(
     only: Only = None,
 ) -> RoundResult:
     """What `measure` returns, from complete summaries made with the same settings."""
-    scope = scope_of(only, settings)
-    ordered = sorted(summaries, key=lambda summary: summary["id"])  # so that sums come out the same
+    pooled = pool_figures(
+        summaries,
+        questions=questions,
+        attributes=attributes,
+        structure=structure,
+        settings=settings,
+        only=only,
+    )
+    documents = [document_result(summary, pooled) for summary in summaries]
+    return {**pooled.figures, **pool_people(summaries, pooled), "documents": documents}
+
+
+def pool_people(summaries: Sequence[Summary], pooled: Pooled) -> People:
+    ordered = sorted(summaries, key=lambda summary: summary["id"])
     compared = [summary for summary in ordered if len(summary["annotators"]) > 1]
-    jackknife = Jackknife([summary["id"] for summary in compared])
-    if not scope.intersection(ON_LABELS + TABLES):
-        questions = []
-    elif questions is None:
-        questions = answered_questions(ordered)
-    asked = [pool_question(compared, question, jackknife) for question in questions]
-    by_question = {own.question.name: own.result() for own in asked}
-    by_attribute = pool_attributes(compared, attributes, jackknife) if ATTRIBUTES in scope else {}
-    first = min(asked, key=lambda own: own.question.kind == "text", default=None)
-    models = _models(compared, settings, scope)
-    chosen = models[settings.chance]
-    measures, by_category = _gammas(models, settings, scope, jackknife)
-    measures |= {name: pool_tokens(compared, name, jackknife) for name in ON_TOKENS if name in scope}
-    # The headline measures that repeat another, and where the jackknife keeps that one.
-    same = {"gamma": f"gamma_{settings.chance}"}
-    if first:
-        for name, own in zip(ON_LABELS, ("fleiss_kappa", ALPHA + first.level), strict=True):
-            measures[name] = by_question[first.question.name]["measures"][own].copy()
-            same[name] = shifts_name(own, first.subject)
-    else:
-        measures |= {name: result(reason=results.NO_QUESTION) for name in ON_LABELS if name in scope}
-    usable = results.WHOLE_TEXT if not isinstance(chosen, str) and chosen.unshufflable else chosen
-    linked = PooledStructure(compared, structure, scope)
-    pairs, all_pairs = pool_pairs(compared, asked, usable, linked) if "pairs" in scope else ([], 0)
-    measures = {name: measures.get(name) or result(reason=results.NOT_ASKED) for name in MEASURES}
-    measures |= linked.measures(jackknife)
-    relations = linked.relations(ordered, jackknife)
-    is_chosen = GIVEN in scope and chosen_categories(ordered)
-    given = pool_given_categories(compared, structure.categories, jackknife) if is_chosen else None
-    found: RoundResult = {
-        "measures": measures,
-        "recommended_chance": DEFAULTS.chance,
-        "questions": by_question,
-        "categories": _categories(
-            ordered, measures["gamma_cat"], by_category, by_attribute, scope, jackknife
-        ),
-        "pairs": pairs,
-        "annotators": pool_annotators(ordered, asked, usable) if "annotators" in scope else [],
-        "limits": _limits(compared, len(pairs), all_pairs, settings, scope),
-        "counts": {
-            "documents": len(summaries),
-            "compared_documents": len(compared),
-            "annotators": len({name for summary in summaries for name in summary["annotators"]}),
-            "submissions": sum(len(summary["annotators"]) for summary in summaries),
-            "spans": sum(sum(summary["marked"]) for summary in summaries),
-        },
-        "settings": {
-            "alpha": float(settings.alpha),
-            "beta": float(settings.beta),
-            "distances": sorted([*pair, float(value)] for pair, value in settings.distances.items()),
-            "chance": settings.chance,
-            "position": settings.position,
-            "attributes": settings.attributes,
-            "samples": 0 if isinstance(chosen, str) else chosen.samples,
-            "seed": int(settings.seed),
-        },
-        "resampling": jackknife.stored(same),
-        "documents": [_document(summary, chosen, first, linked, scope) for summary in summaries],
-    }
-    if relations:
-        found["relations"] = relations
-    if given:
-        found["given_categories"] = given
-    if counts := count_structure(compared, linked.structure):
-        found["structure"] = counts
-        found["limits"] |= structure_limits(compared, counts)
-    return found
-
-
-def _models(compared: Sequence[Summary], settings: Settings, scope: Scope) -> dict[str, PooledGamma | str]:
-    """For each chance model the pooled documents, or the reason why there are none."""
-    unusable = why_no_spans(compared)
-    models: dict[str, PooledGamma | str] = {
-        model: (unusable or results.NO_DONORS) if f"gamma_{model}" in scope else results.NOT_ASKED
-        for model in CHANCE_MODELS
-    }
-    for model in models_of(compared, settings, scope) if not unusable else ():
-        models[model] = PooledGamma(sampled(compared, model), model, settings)
-    return models
-
-
-def _gammas(
-    models: Mapping[str, PooledGamma | str], settings: Settings, scope: Scope, jackknife: Jackknife
-) -> tuple[dict[str, Result], dict[str, Result]]:
-    """The measures of the gamma family, and the categorial ones by their keys."""
-    measures, categorial = {name: undefined_gamma(results.NOT_ASKED) for name in GAMMAS}, {}
-    for model, own in models.items():
-        measures[f"gamma_{model}"] = undefined_gamma(own) if isinstance(own, str) else own.gamma(jackknife)
-    measures["gamma"], chosen = measures[f"gamma_{settings.chance}"].copy(), models[settings.chance]
-    if isinstance(chosen, str):
-        return measures | {n: undefined_gamma(chosen) for n in scope & {"gamma_position", "gamma_cat"}}, {}
-    if "gamma_position" in scope:
-        measures["gamma_position"] = chosen.position(jackknife)
-    if "gamma_cat" in scope:
-        categorial = chosen.categorial(jackknife)
-        measures["gamma_cat"] = categorial[ALL]
-    return measures, categorial
-
-
-def _categories(
-    summaries: Sequence[Summary],
-    gamma_cat: Result,
-    categorial: Mapping[str, Result],
-    attributes: Mapping[str, dict[str, QuestionResult]],
-    scope: Scope,
-    jackknife: Jackknife,
-) -> dict[str, CategoryResult]:
-    spans: Counter[str] = Counter()
-    for summary in summaries:
-        spans.update(summary["spans"])
-    on_tokens = "fleiss_kappa_tokens" in scope
-    kappas = pool_categories(summaries, jackknife) if on_tokens else {}
-    no_kappa = results.UNCOMPARED_CATEGORY if on_tokens else results.NOT_ASKED
-    no_gamma = (None if categorial else gamma_cat["reason"]) or results.NO_ALIGNED_SPANS
-
-    def measures(name: str) -> Measures:
-        why_given = None if name in spans else results.ONLY_GIVEN
-        return {
-            "fleiss_kappa_tokens": kappas.get(name) or result(reason=why_given or no_kappa),
-            "gamma_k": categorial.get(category_key(name)) or undefined_gamma(why_given or no_gamma),
-        }
-
+    asked, gamma, scope = pooled.questions, pooled.gamma_of_people, pooled.scope
     return {
-        name: {"spans": count, "measures": measures(name), "attributes": attributes.get(name, {})}
-        for name, count in sorted((spans + chosen_categories(summaries)).items())
+        "pairs": pool_pairs(compared, asked, gamma, pooled.structure) if "pairs" in scope else [],
+        "annotators": pool_annotators(ordered, asked, gamma) if "annotators" in scope else [],
     }
-
-
-def _document(
-    summary: Summary,
-    gamma: PooledGamma | str,
-    first: PooledQuestion | None,
-    linked: PooledStructure,
-    scope: Scope,
-) -> DocumentResult:
-    disorders = summary["disorders"]
-    if disorders and not isinstance(gamma, str):
-        own = gamma.value([summary])
-    else:
-        own = undefined_gamma(why_no_spans([summary]) or str(gamma))
-    if first:
-        labels = first.kappa_of_item(summary["answers"].get(first.question.name, ()))
-    else:
-        labels = result(reason=results.NO_QUESTION if "fleiss_kappa_labels" in scope else results.NOT_ASKED)
-    tokens = tokens_value([summary]) if "fleiss_kappa_tokens" in scope else result(reason=results.NOT_ASKED)
-    return {
-        "id": summary["id"],
-        "measures": {
-            "gamma": own,
-            "fleiss_kappa_tokens": tokens,
-            "fleiss_kappa_labels": labels,
-            **linked.of_document(summary),
-        },
-        "alignment": disorders["alignment"] if disorders else [],
-    }
-
-
-def _limits(
-    compared: Sequence[Summary], listed: int, pairs: int, settings: Settings, scope: Scope
-) -> dict[str, list[str]]:
-    """What was left out of the two tables, or approximated in them, in sentences for the reader."""
-    limits: dict[str, list[str]] = {name: [] for name in TABLES}
-    most = max((len(summary["annotators"]) for summary in compared if summary["disorders"]), default=0)
-    fewest = subgroup_samples(most, settings)
-    if pairs > listed:
-        limits["pairs"].append(
-            f"Of {pairs:,} pairs, only the {listed:,} that share the most documents are listed."
-        )
-    if any(len(summary["annotators"]) > MOST_PAIRED for summary in compared):
-        limits["pairs"].append(f"Documents with more than {MOST_PAIRED} annotators are left out.")
-    if any(is_anonymous(name) for summary in compared for name in summary["annotators"]):
-        limits["pairs"].append("Anonymous votes have no figures for single annotators or for pairs.")
-    for name in TABLES if most > 2 else ():
-        limits[name].append(f"Gamma here rests on as few as {fewest} chance samples of each document.")
-    if most > MOST_REALIGNED:
-        limits["annotators"].append(
-            f"Where a document has more than {MOST_REALIGNED} annotators, gamma is approximate: the "
-            "annotator is struck from the alignment, and the others are not aligned anew."
-        )
-    return {name: sentences if name in scope else [] for name, sentences in limits.items()}
