@@ -28,6 +28,8 @@ CHORES = [
     "search.indexing.index_all_soon",
     "search.marks.indexing.catch_up_all_soon",
 ]
+# It calls these five times a second.
+WATCHES = ["agreement.current.noticing.notice_changes"]
 # A round can start from gold. This is named here because `annotation` lies under `curation`.
 GOLD_SPANS = "curation.given.gold_spans"
 GOLD_KEYS = "curation.keys.gold_keys"

@@ -6,10 +6,12 @@ from agreement.withholding import refuse_if_withheld
 from annotation.models import Round
 from projects.models import Member
 
+NO_REPORT = "This round has no report yet. It gets one once two people have submitted the same document."
+
 
 def access_report(round_: Round, lead: Member) -> Report:
     """The round's latest report, as far as this lead of its project may see it."""
     refuse_if_withheld(round_, lead)
     if (report := visible_report(round_, lead)) is None:
-        raise Http404("This round has no report yet. Compute it first.")
+        raise Http404(NO_REPORT)
     return report

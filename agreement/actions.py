@@ -1,13 +1,15 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from agreement.inputs import settings_for
 from agreement.measures.inputs import DEFAULTS
 from agreement.measures.parameters import PARAMETERS
-from agreement.models import Report
+from agreement.models import Origin, Report, Upkeep
 from agreement.peeking import refuse_peeking
 from agreement.queries import latest_report, pending_report
 from agreement.reliability.table import is_incomplete
@@ -15,12 +17,14 @@ from annotation.locks import lock_round
 from annotation.models import Assignment, Round, Status
 from annotation.sets.queries import running_trials
 from common.errors import Refusal
-from jobs.models import JobStatus
+from jobs.models import UNFINISHED, Job, JobStatus
 from jobs.queue import cancel, enqueue, run_here
 from projects.actions.projects import lock_project
 from projects.models import Project
 
 DEFAULT_PARAMETERS = {name: getattr(DEFAULTS, name) for name in PARAMETERS}
+# After a report has failed or a lead has cancelled it, new submissions wait this long for the next.
+REST_AFTER_A_STOP = timedelta(minutes=10)
 
 
 def usual_parameters(round_: Round) -> dict[str, Any]:
@@ -29,7 +33,9 @@ def usual_parameters(round_: Round) -> dict[str, Any]:
 
 
 def project_parameters(project_id: int) -> dict[str, Any]:
-    return _parameters_of(Report.objects.filter(round__project=project_id)) or dict(DEFAULT_PARAMETERS)
+    """Automatic reports do not count, or these would change with the round that was last worked on."""
+    asked = Report.objects.filter(round__project=project_id, origin=Origin.ASKED)
+    return _parameters_of(asked.order_by("requested_at", "id")) or dict(DEFAULT_PARAMETERS)
 
 
 def _parameters_of(reports: QuerySet[Report]) -> dict[str, Any] | None:
@@ -46,28 +52,89 @@ def _parameters_of(reports: QuerySet[Report]) -> dict[str, Any] | None:
 def request_report(round_: Round, parameters: Mapping[str, Any] | None = None) -> Report:
     """Queue a report, unless one that is current or under way already answers the request.
 
-    Parameters that are not given stay as in the round's last report, or else the project's, so that rounds
-    can be compared.
+    Parameters that are not given stay as in the last report that was asked for on the round, or else in the
+    project, so that rounds can be compared.
     """
     lock_round(round_)
     refuse_peeking(round_)
     latest, pending = latest_report(round_), pending_report(round_)
-    wanted = usual_parameters(round_) | dict(parameters or {})
+    before = _parameters_of(round_.reports.filter(origin=Origin.ASKED))
+    wanted = (before or project_parameters(round_.project_id)) | dict(parameters or {})
     settings_for(round_.version.scheme, wanted)
-    is_current = latest and latest.parameters == wanted and not (latest.is_stale or is_incomplete(latest))
-    if latest and latest.job and not is_current:
-        cancel(latest.job)  # After a restore it may still be filling in the documents.
-    if pending and pending.job:
-        if pending.parameters == wanted and not pending.job.is_finished:
-            return pending
-        cancel(pending.job)
-    round_.reports.filter(finished_at=None).delete()
-    if latest and is_current:
-        return latest
-    report = Report.objects.create(round=round_, parameters=wanted)
+    if pending and pending.job and not pending.job.is_finished and pending.parameters == wanted:
+        # An automatic report that began before the last change would give older figures than were asked for.
+        is_recent = Upkeep.objects.filter(round=round_, revision=round_.revision).exists()
+        if pending.origin == Origin.ASKED or is_recent:
+            return _as_asked(pending)
+    Upkeep.objects.update_or_create(round=round_, defaults={"revision": round_.revision, "rests_until": None})
+    if latest and latest.parameters == wanted and not (latest.is_stale or is_incomplete(latest)):
+        _drop(round_.reports.filter(finished_at=None))
+        return _as_asked(latest)
+    return queue_report(round_, wanted, Origin.ASKED)
+
+
+def queue_report(round_: Round, parameters: Mapping[str, Any], origin: Origin) -> Report:
+    """The caller holds the project's lock."""
+    # After a restore, the latest may still be filling in its documents.
+    for job in Job.objects.filter(status__in=UNFINISHED, pk__in=round_.reports.values("job")):
+        cancel(job)
+    unfinished = round_.reports.filter(finished_at=None)
+    # Whoever waits for a report that has stopped must learn that, so it stays until a later one is there.
+    _drop(unfinished if origin == Origin.ASKED else unfinished.exclude(origin=Origin.ASKED))
+    report = Report.objects.create(round=round_, parameters=parameters, origin=origin)
     report.job = enqueue("report", report_id=report.pk)
     report.save()
     return report
+
+
+def _as_asked(report: Report) -> Report:
+    if report.origin != Origin.ASKED:
+        report.origin, report.requested_at = Origin.ASKED, timezone.now()
+        report.save(update_fields=["origin", "requested_at"])
+    return report
+
+
+def _drop(reports: QuerySet[Report]) -> None:
+    """Delete reports. The jobs of automatic ones go too, since nobody can be waiting for those."""
+    for job in Job.objects.filter(status__in=UNFINISHED, pk__in=reports.values("job")):
+        cancel(job)
+    unwatched = list(reports.filter(origin=Origin.AUTOMATIC).values_list("job", flat=True))
+    reports.only("pk").delete()
+    Job.objects.filter(pk__in=unwatched).only("pk").delete()
+
+
+@transaction.atomic
+def delete_replaced_reports(report: Report) -> None:
+    """Once a report is finished, the automatic ones before it go, and those that never finished."""
+    lock_project(report.round.project_id)
+    earlier = Report.objects.filter(round=report.round_id, pk__lt=report.pk)
+    _drop(earlier.filter(Q(origin=Origin.AUTOMATIC) | Q(finished_at=None)))
+
+
+def keep_downloaded(reports: Iterable[Report]) -> None:
+    """Their figures may come to stand in a paper, so the project and its archive keep them."""
+    if automatic := [report.pk for report in reports if report.origin == Origin.AUTOMATIC]:
+        Report.objects.filter(pk__in=automatic, origin=Origin.AUTOMATIC).update(origin=Origin.DOWNLOADED)
+
+
+@transaction.atomic
+def stop_report(round_: Round, *, withdraw: bool = False) -> None:
+    """Cancel the pending report, and let the round rest. With `withdraw`, nobody waits for it any more."""
+    lock_round(round_)
+    pending, latest = pending_report(round_), latest_report(round_)
+    if pending is None:
+        return
+    if pending.job:
+        cancel(pending.job)
+    unfinished = round_.reports.filter(finished_at=None)
+    if latest and not latest.is_stale:
+        if withdraw:
+            _drop(unfinished)
+        return
+    if withdraw:  # The row stays, for the pages to say why the figures are behind.
+        unfinished.update(origin=Origin.AUTOMATIC)
+    rest = {"revision": round_.revision, "rests_until": timezone.now() + REST_AFTER_A_STOP}
+    Upkeep.objects.update_or_create(round=round_, defaults=rest)
 
 
 @transaction.atomic
@@ -101,7 +168,8 @@ def compute_reports(
     for round_ in _rounds_to_report_on(project):
         latest = latest_report(round_)
         if again or not latest or latest.is_stale or is_incomplete(latest):
-            latest = request_report(round_, {"chance": DEFAULT_PARAMETERS["chance"]} if again else None)
+            chance = {"chance": DEFAULT_PARAMETERS["chance"]} if again else {}
+            latest = request_report(round_, usual_parameters(round_) | chance)
         reports.append(latest)
     if (
         not reports

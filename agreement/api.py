@@ -8,7 +8,8 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agreement.actions import request_report
+from agreement.access import NO_REPORT
+from agreement.actions import request_report, stop_report
 from agreement.anchoring.api import AnchoringSerializer
 from agreement.anchoring.showing import anchoring_in
 from agreement.changes import steps
@@ -20,7 +21,7 @@ from agreement.measures.parameters import MAX_WEIGHT, PARAMETERS, Parameter
 from agreement.models import DocumentResult, Report
 from agreement.planner.api import Planner
 from agreement.pooled import api as pooled
-from agreement.queries import document_results, history, latest_report, pending_report
+from agreement.queries import awaited_report, document_results, history, latest_report
 from agreement.reliability import api as reliability
 from agreement.serializers import VerdictSerializer, VerdictsSerializer
 from agreement.standings import standings
@@ -29,7 +30,6 @@ from annotation.api.base import InRound
 from annotation.doubted import chosen_by_doubt
 from common.api import JobSerializer, checked
 from common.downloads import download
-from jobs.queue import cancel
 from projects.api import InProject
 
 
@@ -92,6 +92,7 @@ class ReportSerializer(serializers.ModelSerializer[Report]):
             "id",
             "round",
             "job",
+            "origin",
             "parameters",
             "finished_at",
             "is_stale",
@@ -127,10 +128,10 @@ class Reports(InRound):
     serializer_class = ReportSerializer
 
     def get(self, request: Request, round_id: int) -> Response:
-        """The report that was asked for last. `finished_at` is null until it is there."""
-        report = pending_report(self.round) or latest_report(self.round)
+        """The report that was asked for, until it is there, and then the latest. See `finished_at`."""
+        report = awaited_report(self.round)
         if report is None:
-            raise Http404("This round has no report yet. POST here to compute one.")
+            raise Http404(NO_REPORT)
         return self._shown(report, 200)
 
     @extend_schema(request=ParametersSerializer, responses={202: ReportSerializer})
@@ -140,15 +141,14 @@ class Reports(InRound):
 
     def delete(self, request: Request, round_id: int) -> Response:
         """Cancel the report that is being computed, and go back to the last finished one."""
-        if pending := pending_report(self.round):
-            if pending.job:
-                cancel(pending.job)
-            self.round.reports.filter(pk=pending.pk, finished_at=None).delete()
+        stop_report(self.round, withdraw=True)
         return Response(status=204)
 
     def _shown(self, report: Report, status: int) -> Response:
-        if report.result:
+        if report.finished_at:
             refuse_if_withheld(self.round, self.member)
+        else:
+            report.result = None  # Its first figures are the headline's to give.
         return self.answer(as_seen_by(self.member, [report])[0], status)
 
 

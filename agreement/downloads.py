@@ -9,6 +9,7 @@ from django.http import StreamingHttpResponse
 from django.template.loader import render_to_string
 
 from agreement import findings, tables
+from agreement.actions import keep_downloaded
 from agreement.contents import across_versions, of_round
 from agreement.drift.showing import drift_rows
 from agreement.hiding_names import hide_names, hide_names_in_steps, hide_pooled_names
@@ -39,6 +40,7 @@ def standalone_report(project: Project, reader: Member | None, *, pseudonymise: 
     everything = history(project, reader)
     names = hide_names(project, everything) if pseudonymise else None
     reports = measured(everything)
+    keep_downloaded(reports)
     stages = [Stage(report.round, report) for report in reports]
     sheets = [settings.ASSETS_DIR / "static" / "css" / f"{name}.css" for name in STYLESHEETS]
     across = across_versions(project, stages)
@@ -67,6 +69,7 @@ def _pooled(project: Project, reader: Member | None, pseudonymise: bool) -> dict
 
 def report_rows(report: Report, reader: Member, name: str) -> Iterable[Iterable[object]] | None:
     """The table of that name with its header, if the report has one."""
+    keep_downloaded([report])
     if name == "reliability":
         return files.spreadsheet_rows(report)
     if name == "drift":
@@ -82,6 +85,7 @@ def report_rows(report: Report, reader: Member, name: str) -> Iterable[Iterable[
 
 
 def reliability_file(report: Report, suffix: str) -> StreamingHttpResponse:
+    keep_downloaded([report])
     title = f"{report.round} reliability"
     if suffix == "tex":
         return download(

@@ -12,11 +12,18 @@ from guidelines.scheme import Scheme
 from jobs.models import Job
 
 
+class Origin(models.TextChoices):
+    ASKED = "asked"
+    AUTOMATIC = "automatic"  # The round's next report replaces it.
+    DOWNLOADED = "downloaded"  # It was automatic, and is kept because its figures may be quoted.
+
+
 class Report(models.Model):
-    """A round's measures. Once `result` is set it can go stale, but never changes."""
+    """A round's measures. Once it is finished it can go stale, but never changes."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="reports")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
+    origin = models.CharField(max_length=20, choices=Origin, default=Origin.ASKED, db_default="asked")
     parameters = models.JSONField(default=dict)
     requested_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
@@ -84,6 +91,18 @@ class Report(models.Model):
     @property
     def is_stale(self) -> bool:
         return self.round_revision != self.round.revision
+
+
+class Upkeep(models.Model):
+    """How far a round's changes have been followed. Without it, a worker looks at the round afresh."""
+
+    round = models.OneToOneField(Round, models.CASCADE, related_name="upkeep")
+    revision = models.PositiveIntegerField(null=True, help_text="The last that has a report, or needs none.")
+    rests_until = models.DateTimeField(null=True, help_text="No automatic report is queued before this.")
+    reports = models.PositiveIntegerField(default=0, help_text="How many automatic reports were queued.")
+
+    def __str__(self) -> str:
+        return f"Upkeep of {self.round}"
 
 
 class Comparison(models.Model):

@@ -1,14 +1,14 @@
 from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from agreement.headlines import LEADING, Headline, headlines
 from agreement.measures.inputs import DEFAULTS
-from agreement.models import DocumentResult, Report
+from agreement.models import DocumentResult, Origin, Report
 from agreement.withholding import as_seen_by, withheld_from
 from annotation.access import blind_to
 from annotation.models import Round
-from jobs.models import UNFINISHED
+from jobs.models import UNFINISHED, JobStatus
 from projects.models import Member, Project
 
 
@@ -30,8 +30,22 @@ def visible_report(round_: Round, reader: Member | None) -> Report | None:
 
 
 def pending_report(round_: Round) -> Report | None:
-    """A report that was asked for and is not there: queued, running, failed or cancelled."""
-    return round_.reports.filter(finished_at=None).select_related("job").last()
+    """The newest report, if it is not there: queued, running, failed or cancelled."""
+    return unfinished_reports().filter(round=round_).select_related("job").last()
+
+
+def unfinished_reports() -> QuerySet[Report]:
+    """Without those that a later report has overtaken."""
+    later = Report.objects.filter(round=OuterRef("round"), pk__gt=OuterRef("pk"), finished_at__isnull=False)
+    return Report.objects.filter(~Exists(later), finished_at=None)
+
+
+def awaited_report(round_: Round) -> Report | None:
+    """What a program that has asked for a report should see. An automatic one never gets in its way."""
+    pending = list(unfinished_reports().filter(round=round_).select_related("job").reverse())
+    asked = next((own for own in pending if own.origin == Origin.ASKED), None)
+    automatic = next((own for own in pending if own.job and own.job.status != JobStatus.CANCELLED), None)
+    return asked or latest_report(round_) or automatic
 
 
 def history(project: Project, reader: Member | None) -> list[Stage]:

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from agreement import measures
+from agreement.actions import delete_replaced_reports
 from agreement.comparing import comparisons
 from agreement.computing import details, headline, parts, storing
 from agreement.computing.whole import Measured, parts_to_align
@@ -49,7 +50,8 @@ def compute_report(run: Run, report_id: int, revision: int | None = None, passes
         return run.split(
             "report.sample", work, share=share, message="Working out chance agreement", then=then
         )
-    return details.write(run, measured, headline.write(run, measured, revision), revision)
+    details.write(run, measured, headline.write(run, measured, revision), revision)
+    return delete_replaced_reports(report)
 
 
 @handler("report.align")

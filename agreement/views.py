@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from agreement import downloads, findings, tables
 from agreement.access import access_report
-from agreement.actions import request_report, request_reports, usual_parameters
+from agreement.actions import request_report, request_reports, stop_report, usual_parameters
 from agreement.changes import steps_between
 from agreement.comparing import pairs_of
 from agreement.contents import ROUNDS_IN_FULL, of_round
@@ -32,7 +32,7 @@ from common.forms import refusals_shown_on
 from common.pages import page_of
 from common.spreadsheets import CSV_TYPE, csv_lines
 from guidelines.queries import latest_version, rating_summaries
-from jobs.queue import cancel, workers_alive
+from jobs.queue import workers_alive
 from projects.access import access_project
 from projects.models import Member
 
@@ -98,8 +98,7 @@ def table_page(request: HttpRequest, round_id: int, name: str) -> HttpResponse:
 @require_POST
 def cancel_report(request: HttpRequest, round_id: int) -> HttpResponse:
     round_, _ = access_round(request.user, round_id, lead=True)
-    if (pending := pending_report(round_)) and pending.job:
-        cancel(pending.job)
+    stop_report(round_)
     return redirect("report", round_id)
 
 

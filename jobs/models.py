@@ -34,6 +34,7 @@ class Job(models.Model):
     heartbeat_at = models.DateTimeField(null=True, editable=False)
     gave_way_at = models.DateTimeField(null=True, editable=False)
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    seconds = models.FloatField(default=0, db_default=0, help_text="How long it has run, without its parts.")
     share = models.FloatField(default=0, help_text="How much of its parent's progress a part stands for.")
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
@@ -34,6 +34,7 @@ class Run:
         self._fraction = job.progress
         self._message = job.message
         self._next_check = 0.0
+        self._began = time.monotonic()
 
     def progress(self, fraction: float, message: str = "") -> None:
         """Say how far the work is; an empty message keeps the last one. Raises ClaimLost. Cheap to call.
@@ -85,7 +86,12 @@ class Run:
         with transaction.atomic():
             arguments = self.job.arguments | then
             if not self.claimed().update(
-                status=JobStatus.WAITING, claim=None, attempts=0, arguments=arguments, message=message
+                status=JobStatus.WAITING,
+                claim=None,
+                attempts=0,
+                arguments=arguments,
+                message=message,
+                seconds=self._seconds(),
             ):
                 raise ClaimLost
             rows = [
@@ -111,11 +117,15 @@ class Run:
         self.claimed().update(heartbeat_at=Now(), progress=self._fraction, message=self._message)
 
     def mark_done(self) -> bool:
-        return bool(self.claimed().update(status=JobStatus.DONE, claim=None, progress=1, message=""))
+        done = {"status": JobStatus.DONE, "claim": None, "progress": 1, "message": ""}
+        return bool(self.claimed().update(**done, seconds=self._seconds()))
 
     def claimed(self) -> QuerySet[Job]:
         """The job's row while this attempt holds it; every change goes through here."""
         return Job.objects.filter(pk=self.job.pk, claim=self._claim)
+
+    def _seconds(self) -> Expression:
+        return F("seconds") + (time.monotonic() - self._began)
 
     def _check_claim(self) -> None:
         if not self.claimed().exists():

@@ -19,6 +19,7 @@ from jobs.pruning import prune
 from jobs.queue import in_turn
 from jobs.recovery import DATABASE_ERRORS, Sweeper, beat_interval, pause_after
 from jobs.run import Run
+from jobs.watching import keep_watching
 
 # With Redis, reading the table only makes up for lost messages.
 SECONDS_BETWEEN_READS = 2.0 if settings.REDIS_URL else 0.2
@@ -51,7 +52,7 @@ def worker_name() -> str:
 def work() -> None:
     # The warning advises an option of Celery's own command, and our messages are JSON, never pickles.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    for chore in (_beat_and_sweep, _feed, _keep_pruning):
+    for chore in (_beat_and_sweep, _feed, _keep_pruning, keep_watching):
         threading.Thread(target=chore, daemon=True).start()
     app.Worker(
         hostname=worker_name(),

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from jobs.execution import claim, execute
 from jobs.models import Job, JobStatus, Worker
+from jobs.watching import look
 from tests.support.servers import Postgres, Redis, missing
 from tests.support.site import Site
 
@@ -89,6 +90,7 @@ def worker(transactional_db):
     def work():
         while not ended.wait(0.05):
             Worker.objects.update(heartbeat_at=Now())
+            look()
             job = Job.objects.filter(status=JobStatus.QUEUED).order_by("pk").first()
             if job and (run := claim(job.pk)):
                 execute(run)

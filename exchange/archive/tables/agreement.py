@@ -1,5 +1,7 @@
 """The archive's tables for the figures that were reported."""
 
+from typing import Literal
+
 from django.db.models import Q
 
 from agreement.actions import restore_document_results
@@ -14,6 +16,7 @@ TABLES = [
         "round__project",
         {
             "round": row_of("rounds"),
+            "origin": Literal["asked", "automatic", "downloaded"],
             "parameters": Object,
             "requested_at": Time,
             "finished_at": Time,
@@ -24,7 +27,7 @@ TABLES = [
             "findings": Findings,
             "earlier_scheme": Object | None,
         },
-        upgrades={1: lambda row: row | {"earlier_scheme": None}},
+        upgrades={1: lambda row: row | {"earlier_scheme": None, "origin": "asked"}},
         only=Q(finished_at__isnull=False),
         check=checks.report,
         after_restoring=restore_document_results,
@@ -32,6 +35,7 @@ TABLES = [
 ]
 LEFT_OUT = {
     "agreement.Report.job": "Background work belongs to an installation.",
+    "agreement.Upkeep": "Background work belongs to an installation.",
     "agreement.Comparison": "A cache.",
     "agreement.RoundSums": "A cache.",
     "agreement.Measurement": "A cache.",

@@ -1,0 +1,1 @@
+"""Keeping each round's figures current without anybody asking, and saying how far that has come."""
