@@ -3,31 +3,62 @@
 import os
 import sys
 import threading
+from collections.abc import Callable
 
 from accordant.cli import set_up_django
 
 SECONDS_TO_SIGN_OFF = 3
+SECONDS_BETWEEN_LOOKS = 0.2
 NICENESS = 10
 
 
-def main() -> None:
+def main(role: str) -> None:
     if sys.platform != "win32":
         os.nice(NICENESS)  # Annotators' saves go before a report.
+    farewells: list[Callable[[], None]] = []
+    threading.Thread(target=_end_with_parent, args=[farewells], daemon=True).start()
     set_up_django()
-    from jobs.worker import sign_off, work
+    from accordant.supervisor import HELPER
+    from jobs.models import Lane
+    from jobs.worker import help_with_parts, sign_off, work
 
-    def end_with_parent() -> None:
-        # The system closes the pipe however the parent ends, kill -9 included.
-        os.read(sys.stdin.fileno(), 1)
+    farewells.append(sign_off)
+    if role in (Lane.SHORT, Lane.NETWORK):
+        return work(role)
+    from agreement.measures.cores import using_cores
+
+    with using_cores(1):  # The other cores have processes of their own.
+        return help_with_parts() if role == HELPER else work(role)
+
+
+def _end_with_parent(farewells: list[Callable[[], None]]) -> None:
+    _wait_for_end_of_input()
+    for farewell in farewells:
         # In a thread, because the database may be busy or gone. Then the sweeper recovers the job.
-        farewell = threading.Thread(target=sign_off, daemon=True)
-        farewell.start()
-        farewell.join(SECONDS_TO_SIGN_OFF)
-        os._exit(0)
+        thread = threading.Thread(target=farewell, daemon=True)
+        thread.start()
+        thread.join(SECONDS_TO_SIGN_OFF)
+    os._exit(0)
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    work()
+
+def _wait_for_end_of_input() -> None:
+    """The system closes the pipe however the parent ends, kill -9 included."""
+    if sys.platform == "win32":
+        # While a read of standard input is pending there, loading NumPy hangs (numpy/numpy#24290).
+        import _winapi
+        import msvcrt
+        import time
+
+        pipe = msvcrt.get_osfhandle(sys.stdin.fileno())
+        try:
+            while True:
+                _winapi.PeekNamedPipe(pipe)
+                time.sleep(SECONDS_BETWEEN_LOOKS)
+        except OSError:
+            return
+    else:
+        os.read(sys.stdin.fileno(), 1)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

@@ -17,7 +17,7 @@ from annotation.locks import lock_round
 from annotation.models import Assignment, Round, Status
 from annotation.sets.queries import running_trials
 from common.errors import Refusal
-from jobs.models import UNFINISHED, Job, JobStatus
+from jobs.models import UNFINISHED, Job, JobStatus, Lane
 from jobs.queue import cancel, enqueue, run_here
 from projects.actions.projects import lock_project
 from projects.models import Project
@@ -82,7 +82,7 @@ def queue_report(round_: Round, parameters: Mapping[str, Any], origin: Origin) -
     # Whoever waits for a report that has stopped must learn that, so it stays until a later one is there.
     _drop(unfinished if origin == Origin.ASKED else unfinished.exclude(origin=Origin.ASKED))
     report = Report.objects.create(round=round_, parameters=parameters, origin=origin)
-    report.job = enqueue("report", report_id=report.pk)
+    report.job = enqueue("report", Lane.SHORT, report_id=report.pk)
     report.save()
     return report
 
@@ -148,7 +148,7 @@ def restore_document_results(project: Project) -> None:
     """An archive holds a report's figures but not each document's. Those of a current report are computed."""
     for round_ in project.rounds.all():
         if (report := latest_report(round_)) and not report.is_stale:
-            report.job = enqueue("report", report_id=report.pk)
+            report.job = enqueue("report", Lane.SHORT, report_id=report.pk)
             report.save(update_fields=["job"])
 
 

@@ -50,8 +50,7 @@ def timed_report(site: Site, workers: int, seed: int) -> tuple[float, float, int
         keys = "SELECT document_id, key FROM agreement_measurement"
         before = set(database.execute(keys))
         worker = site.worker("--concurrency", str(workers))
-        while database.execute("SELECT count(*) FROM jobs_worker").fetchone() != (workers,):
-            time.sleep(0.1)
+        worker.wait_until_idle()
         job = site.evaluate(REQUEST.format(seed=seed))
         state, peak = ("queued", 0.0), 0
         while state[0] != "done":

@@ -15,6 +15,7 @@ from annotation.models import UNFINISHED, Assignment, Document, Round, Status
 from annotation.pooled import FEWEST_POOLED, blind_rounds
 from annotation.queries import assigned_ids_of
 from annotation.queue.models import QueuedDocument
+from annotation.sizes import lane_for_rounds
 from common.text import digest
 from curation.browsing.filters import structures_of
 from curation.cases.case import GIVEN, WAITS, Case, ChainCase, Kind, StructureCase
@@ -61,7 +62,7 @@ def request_evaluation(round_: Round, rule: Rule) -> Evaluation:
     evaluation, _ = round_.evaluations.get_or_create(rule=rule)
     is_under_way = evaluation.job and not evaluation.job.is_finished
     if not is_under_way and evaluation.stamp != stamp_of(round_):
-        evaluation.job = enqueue("evaluation", evaluation_id=evaluation.pk)
+        evaluation.job = enqueue("evaluation", lane_for_rounds([round_.pk]), evaluation_id=evaluation.pk)
         evaluation.save(update_fields=["job"])
     return evaluation
 

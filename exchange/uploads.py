@@ -15,12 +15,18 @@ from common.errors import Refusal
 from common.text import is_storable
 from exchange.formats import Source
 from exchange.models import Upload, UploadChunk
+from jobs.models import Lane
 from projects.models import User
 
 LARGEST_UPLOAD = 500 << 20
+SMALL_UPLOAD = 2 << 20
 CHUNK_SIZE = 2 << 20
 KEPT_FOR = timedelta(days=2)
 GONE = f"Uploaded files are kept for {KEPT_FOR.days} days, and these are gone. Upload them again."
+
+
+def lane_for_upload(upload: Upload | None) -> Lane:
+    return Lane.LONG if upload and sum(size for _, size in upload.files) > SMALL_UPLOAD else Lane.SHORT
 
 
 def keep_upload(user: User, files: Sequence[File]) -> Upload:

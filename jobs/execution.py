@@ -3,7 +3,7 @@
 import logging
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import connection
@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 
 from common.errors import DiskFull, Refusal
 from common.outages import is_about_a_deleted_row, outage_behind
-from jobs.models import Job, JobStatus
+from jobs.models import Job, JobStatus, Lane
 from jobs.parts import settle
 from jobs.recovery import DATABASE_ERRORS, beat_interval, requeue_or_fail
 from jobs.registry import handler_for
@@ -24,10 +24,10 @@ UNEXPECTED = "Something unexpected went wrong, and nothing was changed. The serv
 OVERTAKEN = "Something that it needed was deleted meanwhile. Try again."
 
 
-def claim(job_id: int, on_progress: OnProgress | None = None) -> Run | None:
-    """Start an attempt, unless the job is no longer queued. This is what makes a second delivery harmless."""
+def claim(job_id: int, on_progress: OnProgress | None = None, *, lanes: Iterable[str] = Lane) -> Run | None:
+    """Start an attempt, unless the job is no longer queued in `lanes`. So a second delivery is harmless."""
     token = uuid.uuid4()
-    claimed = Job.objects.filter(pk=job_id, status=JobStatus.QUEUED).update(
+    claimed = Job.objects.filter(pk=job_id, lane__in=list(lanes), status=JobStatus.QUEUED).update(
         status=JobStatus.RUNNING, claim=token, attempts=F("attempts") + 1, heartbeat_at=Now()
     )
     return Run(Job.objects.get(pk=job_id), token, on_progress) if claimed else None

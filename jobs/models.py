@@ -18,6 +18,14 @@ class JobStatus(models.TextChoices):
 UNFINISHED = [JobStatus.QUEUED, JobStatus.RUNNING, JobStatus.WAITING]
 
 
+class Lane(models.TextChoices):
+    """Each lane is a Celery queue with processes of its own, so a job never waits for one in another lane."""
+
+    SHORT = "short"  # a few seconds at most, and somebody is waiting
+    LONG = "long"
+    NETWORK = "network"  # mostly waits for a language model
+
+
 class Job(models.Model):
     """Background work. This table is the queue of record; Celery only delivers ids."""
 
@@ -32,7 +40,8 @@ class Job(models.Model):
     # The claim names the one attempt that may finish the job. It is null unless the job is running.
     claim = models.UUIDField(null=True, editable=False)
     heartbeat_at = models.DateTimeField(null=True, editable=False)
-    gave_way_at = models.DateTimeField(null=True, editable=False)
+    lane = models.CharField(max_length=10, choices=Lane, default=Lane.LONG)
+    turn_at = models.DateTimeField(default=timezone.now, help_text="Orders the queued jobs of a lane.")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
     seconds = models.FloatField(default=0, db_default=0, help_text="How long it has run, without its parts.")
     share = models.FloatField(default=0, help_text="How much of its parent's progress a part stands for.")

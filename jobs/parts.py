@@ -12,7 +12,7 @@ def settle(job_id: int) -> None:
     parts = Job.objects.filter(parent=job_id)
     with transaction.atomic():
         waiting = Job.objects.filter(pk=job_id, status=JobStatus.WAITING)
-        if not waiting.select_for_update(no_key=True).first():
+        if not (job := waiting.select_for_update(no_key=True).first()):
             return
         if failed := parts.filter(status=JobStatus.FAILED).first():
             waiting.update(status=JobStatus.FAILED, error=failed.error)
@@ -24,7 +24,7 @@ def settle(job_id: int) -> None:
         waiting.update(progress=state["done"])
         if not state["left"]:
             waiting.update(status=JobStatus.QUEUED)
-            announce(job_id)
+            announce(job)
 
 
 def settle_all() -> None:

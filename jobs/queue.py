@@ -6,25 +6,26 @@ from contextlib import closing
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from jobs.announcing import announce
 from jobs.execution import claim, execute
-from jobs.models import UNFINISHED, Job, JobStatus, Worker
+from jobs.models import UNFINISHED, Job, JobStatus, Lane, Worker
 from jobs.recovery import Sweeper, beat_interval, oldest_live_heartbeat
 from jobs.run import OnProgress
 
+SECONDS_BETWEEN_LOOKS = 0.05
 
-def enqueue(kind: str, /, **arguments: Any) -> Job:
-    job = Job.objects.create(kind=kind, arguments=arguments)
-    announce(job.pk)
+
+def enqueue(kind: str, lane: Lane = Lane.LONG, /, **arguments: Any) -> Job:
+    """A job that may prove large can start as short, since `Run.split` then moves it to the long lane."""
+    job = Job.objects.create(kind=kind, lane=lane, arguments=arguments)
+    announce(job)
     return job
 
 
-def in_turn() -> QuerySet[Job]:
-    """The queued jobs. Whole ones go before parts, so that no small job waits for all of a large one."""
-    order = [F(field).asc(nulls_first=True) for field in ("gave_way_at", "parent", "pk")]
-    return Job.objects.filter(status=JobStatus.QUEUED).order_by(*order)
+def in_turn(lane: str) -> QuerySet[Job]:
+    return Job.objects.filter(status=JobStatus.QUEUED, lane=lane).order_by("turn_at", "pk")
 
 
 def run_here(job: Job, on_progress: OnProgress | None = None) -> Job:
@@ -46,7 +47,7 @@ def run_here(job: Job, on_progress: OnProgress | None = None) -> Job:
             if part and (run := claim(part.pk)):
                 execute(run)
             elif not part and job.status != JobStatus.QUEUED:
-                _wait_for_turn()
+                _wait_for_turn(job)
                 sweeper.sweep()
     except KeyboardInterrupt:
         cancel(job)
@@ -72,7 +73,7 @@ def retry(job: Job) -> None:
         if stopped.filter(parent=job).update(**afresh):
             Job.objects.filter(pk=job.pk).update(status=JobStatus.WAITING)
         else:
-            announce(job.pk)
+            announce(job)
     job.refresh_from_db()
 
 
@@ -82,8 +83,12 @@ def workers_alive() -> bool:
     return Worker.objects.exists() and _writes_are_held_up()
 
 
-def _wait_for_turn() -> None:
-    time.sleep(beat_interval())
+def _wait_for_turn(job: Job) -> None:
+    """Returns after a beat, or as soon as others have moved the job on."""
+    unchanged = Job.objects.filter(pk=job.pk, status=job.status)
+    end = time.monotonic() + beat_interval()
+    while time.monotonic() < end and unchanged.exists():
+        time.sleep(SECONDS_BETWEEN_LOOKS)
     while _writes_are_held_up():
         time.sleep(beat_interval())
 

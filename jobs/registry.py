@@ -7,7 +7,7 @@ from django.utils.module_loading import autodiscover_modules
 
 from jobs.run import Run
 
-__all__ = ["Run", "handler", "handler_for"]
+__all__ = ["Run", "handler", "handler_for", "load_handlers"]
 
 Handler = Callable[..., None]
 H = TypeVar("H", bound=Handler)
@@ -25,7 +25,11 @@ def handler(kind: str) -> Callable[[H], H]:
     return register
 
 
-def handler_for(kind: str) -> Handler:
-    # Handlers are not imported at start-up, because the web process runs no job.
+def load_handlers() -> None:
+    """They are not imported at start-up, because the web process runs no job."""
     autodiscover_modules("tasks")
+
+
+def handler_for(kind: str) -> Handler:
+    load_handlers()
     return _handlers[kind]

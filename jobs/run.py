@@ -4,22 +4,28 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs.announcing import announce
-from jobs.models import Job, JobStatus
+from jobs.models import Job, JobStatus, Lane
 
 Arguments = dict[str, Any]
 OnProgress = Callable[[float, str], None]
 
 SECONDS_BETWEEN_CHECKS = 0.25
 MESSAGE_LENGTH = 200
+MOST_SHORT_PARTS = 2
+# Each part's turn is this much later than the one before. So a small job passes most of a large one,
+# and yet every part's turn comes.
+BETWEEN_TURNS = timedelta(seconds=10)
 
 
 class ClaimLost(Exception):
@@ -81,8 +87,9 @@ class Run:
         """Queue a job of `kind` for each of `parts`, which together make `share` of this job's progress.
 
         The handler should return. Once the parts are done it is called again, with `then` added to its
-        arguments.
+        arguments. With more than a few parts it is a long job from now on, and so are they.
         """
+        lane, now = self.job.lane if len(parts) <= MOST_SHORT_PARTS else Lane.LONG, timezone.now()
         with transaction.atomic():
             arguments = self.job.arguments | then
             if not self.claimed().update(
@@ -92,26 +99,29 @@ class Run:
                 arguments=arguments,
                 message=message,
                 seconds=self._seconds(),
+                lane=lane,
             ):
                 raise ClaimLost
+            alike = {"kind": kind, "lane": lane, "parent": self.job, "share": share / len(parts)}
             rows = [
-                Job(kind=kind, arguments=part, parent=self.job, share=share / len(parts)) for part in parts
+                Job(arguments=part, turn_at=now + place * BETWEEN_TURNS, **alike)
+                for place, part in enumerate(parts, 1)
             ]
             for job in Job.objects.bulk_create(rows):
-                announce(job.pk)
+                announce(job)
 
     def others_wait(self) -> bool:
-        return Job.objects.filter(status=JobStatus.QUEUED).exists()
+        return Job.objects.filter(status=JobStatus.QUEUED, lane=self.job.lane).exists()
 
     def give_way(self, *, then: Arguments) -> None:
-        """Queue this job again, behind all others. It is for work of hours that commits as it goes.
+        """Queue this job again, behind the others in its lane. It is for work that commits as it goes.
 
         The handler should return. It is called again with `then` added to its arguments.
         """
         again = {"status": JobStatus.QUEUED, "claim": None, "attempts": 0, "progress": self._fraction}
-        if not self.claimed().update(**again, gave_way_at=Now(), arguments=self.job.arguments | then):
+        if not self.claimed().update(**again, turn_at=timezone.now(), arguments=self.job.arguments | then):
             raise ClaimLost
-        announce(self.job.pk)
+        announce(self.job)
 
     def beat(self) -> None:
         self.claimed().update(heartbeat_at=Now(), progress=self._fraction, message=self._message)

@@ -12,7 +12,7 @@ from exchange.exporting.selection import Selection
 from exchange.formats import FORMATS, BadInput, Choices
 from exchange.models import Upload
 from exchange.preview.answers import Taken
-from exchange.uploads import GONE, keep_upload
+from exchange.uploads import GONE, keep_upload, lane_for_upload
 from jobs.queue import cancel, enqueue
 from projects.actions.projects import lock_project
 from projects.log import record
@@ -176,5 +176,10 @@ def _queue(
     estimate: Estimate, options: EstimateOptions, *, preview: bool, answers: Sequence[Taken] = ()
 ) -> None:
     estimate.options, estimate.summary, estimate.answers = asdict(options), None, list(answers)
-    estimate.job = enqueue("estimate", estimate_id=estimate.pk, **({"preview": True} if preview else {}))
+    if preview:
+        estimate.job = enqueue(
+            "estimate", lane_for_upload(estimate.upload), estimate_id=estimate.pk, preview=True
+        )
+    else:
+        estimate.job = enqueue("estimate", estimate_id=estimate.pk)
     estimate.save(update_fields=["options", "summary", "answers", "job"])

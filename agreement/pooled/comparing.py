@@ -17,6 +17,7 @@ from agreement.withholding import as_seen_by, withheld_from
 from annotation.models import Assignment, Round, RoundSet, Status
 from annotation.pooled import Withheld
 from annotation.sets.queries import running_trials
+from annotation.sizes import lane_for_rounds
 from common.errors import Refusal
 from guidelines.common_ground import nothing_in_common
 from jobs.models import Job, JobStatus
@@ -115,4 +116,9 @@ def _comparison_job(before: Report, after: Report, again: bool) -> Job:
     ).last()
     if job and (not job.is_finished or (job.status == JobStatus.FAILED and not again)):
         return job
-    return enqueue("comparison", before_id=before.pk, after_id=after.pk)
+    return enqueue(
+        "comparison",
+        lane_for_rounds([before.round_id, after.round_id]),
+        before_id=before.pk,
+        after_id=after.pk,
+    )

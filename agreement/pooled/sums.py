@@ -28,6 +28,7 @@ from agreement.structure.given import Start, start_of
 from annotation.assistance.reliability import measured_submissions
 from annotation.models import Document, Round
 from annotation.pooled import FEWEST_POOLED, blind_rounds
+from annotation.sizes import lane_for_rounds
 from annotation.submissions import Submitted, with_submissions
 from common.errors import Refusal
 from common.text import digest
@@ -129,7 +130,7 @@ def _request(rounds: Sequence[Round]) -> Job:
     lacking = Round.objects.filter(pk__in=[own.pk for own in rounds if own.pk not in jobs])
     if not (round_ids := list(lacking.values_list("pk", flat=True))) and jobs:
         return max(jobs.values(), key=lambda job: job.pk)
-    job = enqueue("sums")
+    job = enqueue("sums", lane_for_rounds(round_ids))
     for round_id in round_ids:
         RoundSums.objects.update_or_create(round_id=round_id, defaults={"job": job})
     return job

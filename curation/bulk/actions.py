@@ -21,6 +21,7 @@ from curation.cases.case import Kind
 from curation.cases.votes import Mark
 from curation.models import AbstractDecision, BulkChange, Decision, ReplacedDecision
 from curation.structure_decisions import follow_span
+from jobs.models import Lane
 from jobs.queue import enqueue
 from projects.actions.projects import lock_project
 from projects.log import record
@@ -32,6 +33,7 @@ CHANGED_MEANWHILE = (
 )
 # The lists of cases of more documents than this are brought up to date by a job.
 MOST_LISTED_AT_ONCE = 50
+MOST_LISTED_IN_SECONDS = 1000
 _PLAIN = "round", "document", "kind", "question", "outcome"
 _JSON = "passages", "votes", "span", "label", "structure", "annotators", "restated"
 _SAID = *_PLAIN, *_JSON
@@ -174,7 +176,8 @@ def _note(rounds: dict[int, Round], decisions: Sequence[Decision]) -> None:
         if len(ids) <= MOST_LISTED_AT_ONCE:
             refresh_documents(round_, ids)
         else:
-            enqueue("changed-cases", round_id=pk, document_ids=ids)
+            lane = Lane.SHORT if len(ids) <= MOST_LISTED_IN_SECONDS else Lane.LONG
+            enqueue("changed-cases", lane, round_id=pk, document_ids=ids)
 
 
 def _said(decision: AbstractDecision) -> tuple[Any, ...]:

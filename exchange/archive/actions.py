@@ -11,7 +11,7 @@ from exchange.archive.models import Restoration
 from exchange.archive.reading import Archive
 from exchange.archive.restoring import check_seat, contents_of, name_for, restore
 from exchange.models import Upload
-from exchange.uploads import KEPT_FOR, keep_upload, sources_of
+from exchange.uploads import KEPT_FOR, keep_upload, lane_for_upload, sources_of
 from jobs.queue import enqueue
 from jobs.run import Run
 from projects.models import Project, User
@@ -34,7 +34,9 @@ def start_restoring(restoration: Restoration, *, name: str = "", seat: str = "")
     if not locked.project_id and (locked.job is None or locked.job.is_finished):
         name_for(locked.contents, name)
         check_seat(locked.contents, seat)
-        locked.job = enqueue("restoration", restoration_id=locked.pk, name=name, seat=seat)
+        locked.job = enqueue(
+            "restoration", lane_for_upload(locked.upload), restoration_id=locked.pk, name=name, seat=seat
+        )
         locked.save()
     return locked
 

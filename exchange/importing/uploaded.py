@@ -19,7 +19,7 @@ from exchange.importing.preparing import COMPARED, prepared
 from exchange.importing.saving import refusing_if_overtaken, save
 from exchange.models import Import, Upload, UploadChunk
 from exchange.preview.answers import Taken
-from exchange.uploads import KEPT_FOR, keep_upload, sources_of
+from exchange.uploads import KEPT_FOR, keep_upload, lane_for_upload, sources_of
 from jobs.queue import cancel, enqueue
 from jobs.run import Run
 from projects.access import memberships
@@ -63,7 +63,7 @@ def start_import(
             options=asdict(replace(options, title=title_of(names) or DEFAULT_ROUND)),
             dry_run=dry_run,
             report=report,
-            job=enqueue("import"),
+            job=enqueue("import", lane_for_upload(upload)),
         )
 
 
@@ -74,7 +74,7 @@ def preview_again(import_: Import, choices: Choices, options: Options, answers: 
         raise Conflict("These files are already imported, or being imported.")
     cancel(locked.job)
     locked.choices, locked.options, locked.answers = asdict(choices), asdict(options), list(answers)
-    locked.dry_run, locked.summary, locked.job = True, None, enqueue("import")
+    locked.dry_run, locked.summary, locked.job = True, None, enqueue("import", lane_for_upload(locked.upload))
     locked.save()
 
 
@@ -88,7 +88,11 @@ def confirm_import(import_: Import, *, seen_job_id: int, report: bool) -> None:
         raise Conflict("The preview has changed since you saw it. Look at it again before importing.")
     if locked.summary.get("ambiguities"):
         raise Conflict("Answer the questions about these files first.")
-    locked.dry_run, locked.report, locked.job = False, report, enqueue("import")
+    locked.dry_run, locked.report, locked.job = (
+        False,
+        report,
+        enqueue("import", lane_for_upload(locked.upload)),
+    )
     locked.save()
 
 

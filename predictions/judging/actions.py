@@ -9,6 +9,7 @@ from agreement.peeking import refuse_peeking
 from annotation.locks import lock_round
 from annotation.models import Round
 from annotation.sets.queries import running_trials
+from annotation.sizes import lane_for_rounds
 from common.errors import Refusal
 from jobs.models import JobStatus
 from jobs.queue import enqueue, run_here
@@ -26,7 +27,7 @@ def request_judgement(round_: Round) -> Judgement:
     judgement = judgement_of(round_)
     is_under_way = judgement.job and not judgement.job.is_finished
     if not is_under_way and judgement.stamp != stamp_of(round_):
-        judgement.job = enqueue("judgement", round_id=round_.pk)
+        judgement.job = enqueue("judgement", lane_for_rounds([round_.pk]), round_id=round_.pk)
         judgement.save()
     return judgement
 

@@ -10,6 +10,7 @@ from annotation.models import Round
 from common.errors import Deleted, Refusal
 from common.filters import counted
 from guidelines.models import GuidelineVersion
+from jobs.models import Lane
 from jobs.queue import cancel, enqueue
 from predictions.actions import ROWS_AT_ONCE, store_predictions
 from predictions.language.models import Due, Endpoint, Usage
@@ -110,7 +111,7 @@ def _send(run: Run, document_ids: list[int]) -> None:
     if not run.job or run.job.is_finished:
         # What a stopped job had left is sent only if somebody asks for it again.
         run.due.all().delete()
-        run.job = enqueue(JOB, run_id=run.pk)
+        run.job = enqueue(JOB, Lane.NETWORK, run_id=run.pk)
         run.save(update_fields=["job"])
     due = set(run.due.values_list("document", flat=True))
     if added := [Due(run=run, document_id=pk) for pk in reversed(document_ids) if pk not in due]:

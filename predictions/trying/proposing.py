@@ -12,6 +12,7 @@ from guidelines.actions import current_draft, save_draft
 from guidelines.models import GuidelineVersion
 from guidelines.queries import latest_heir
 from jobs import registry
+from jobs.models import Lane
 from jobs.queue import cancel, enqueue
 from predictions.language.asking import ask
 from predictions.language.endpoints import endpoint_at
@@ -51,7 +52,7 @@ def request_proposal(group: Group, endpoint: Endpoint) -> Proposal:
     for case in group.cases:
         case.proposal = proposal
     ShownCase.objects.bulk_create(group.cases)
-    proposal.job = enqueue(JOB, proposal_id=proposal.pk)
+    proposal.job = enqueue(JOB, Lane.NETWORK, proposal_id=proposal.pk)
     proposal.save(update_fields=["job"])
     record(project.pk, Verb.EXPORTED, f"passages of {counted(len(ids), 'document')} to the model {endpoint}")
     return proposal

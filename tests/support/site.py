@@ -38,6 +38,10 @@ class Process:
     def children(self):
         return list(filter(is_running, psutil.Process(self.popen.pid).children()))
 
+    def wait_until_idle(self):
+        """For benchmarks: its processes have loaded what they need."""
+        wait_until(lambda: all(child.cpu_percent(0.5) < 10 for child in self.children()))
+
     def stop(self):
         self.popen.terminate()
         return self.popen.wait(30)

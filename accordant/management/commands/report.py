@@ -4,6 +4,7 @@ from typing import Any
 
 from accordant.management.base import DatabaseCommand
 from accordant.management.output import output_to, progress_bar
+from accordant.supervisor import helpers
 from agreement.actions import compute_reports
 from agreement.downloads import standalone_report
 from agreement.pooled.sums import compute_sums
@@ -26,7 +27,7 @@ class Command(DatabaseCommand):
     def handle(self, **options: Any) -> None:
         project = find_project(options["project"])
         with output_to(options["output"]) as output:
-            with progress_bar() as show:
+            with helpers(), progress_bar() as show:
                 compute_reports(project, show, again=options["again"])
                 compute_sums(project, show)
                 compute_judgements(project, show)

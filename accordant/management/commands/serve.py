@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from ipaddress import ip_address
 from typing import Any
 
@@ -7,13 +8,13 @@ from django.core.management.base import CommandParser
 from accordant.first_account import first_account_link
 from accordant.management.base import DatabaseCommand
 from accordant.server import listen, names_for, serve
-from accordant.supervisor import supervised_workers
+from accordant.supervisor import embedded_workers, exit_when_terminated
 from common.errors import Refusal
 from projects.models import User
 
 
 class Command(DatabaseCommand):
-    help = "Run the web application, with a worker unless REDIS_URL is set."
+    help = "Run the web application, with workers unless REDIS_URL is set."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000")
@@ -32,7 +33,8 @@ class Command(DatabaseCommand):
             raise Refusal("ACCORDANT_URL is for `accordant web`, behind a proxy. Run that, or unset it.")
 
     def handle(self, *, host: str, port: int, demo: bool, **options: Any) -> None:
-        with listen(host, port) as listener, supervised_workers(0 if settings.REDIS_URL else 1):
+        exit_when_terminated()
+        with listen(host, port) as listener, nullcontext() if settings.REDIS_URL else embedded_workers():
             if demo:
                 from accordant.demo import create_demo, was_demo_deleted
 

@@ -13,7 +13,7 @@ from annotation.actions.deleting import delete
 from common.errors import Refusal
 from exchange.importing.growing import IMPORTED_NOTE, is_only_imported
 from jobs.execution import claim, execute
-from jobs.models import Job
+from jobs.models import Job, Lane
 from jobs.queue import enqueue, in_turn
 from predictions.actions import delete_run
 from predictions.language import sending
@@ -107,13 +107,13 @@ def test_a_run_is_bound_to_the_address_that_its_lead_saw(cast, posts, server):
 def test_a_long_run_gives_way_to_other_jobs(cast, posts, server, monkeypatch):
     monkeypatch.setattr(sending, "SECONDS_A_TURN", 0)
     run = start_run(cast.lead, server.endpoint(at_once=2), posts.version, posts.ids)
-    other = enqueue("anything")
+    other = enqueue("anything", Lane.NETWORK)
 
     execute(claim(run.job.pk))
 
     run.job.refresh_from_db()
     assert (run.job.status, run.job.attempts) == ("queued", 0)
-    assert list(in_turn())[-2:] == [other, run.job]
+    assert list(in_turn(Lane.NETWORK)) == [other, run.job]
     Job.objects.exclude(pk=run.job.pk).delete()
     assert all(own.work for own in finished(run).values())
     assert len(server.requests) == 30

@@ -20,6 +20,18 @@ def gated(run):
         User.objects.create(username=f"effect-{run.job.pk}-{run.job.attempts}")
 
 
+@handler("noted")
+def noted(run, name):
+    with Path("notes").open("a") as notes:
+        print(name, file=notes)
+
+
+@handler("divided")
+def divided(run, kind, parts, resumed=False):
+    if not resumed:
+        run.split(kind, parts, share=1, message="", then={"resumed": True})
+
+
 def mark_done_unless_held(run, mark_done=Run.mark_done):
     """A file `hold-KIND` stops the next such job at the worst moment: all written, nothing committed."""
     hold = Path(f"hold-{run.job.kind}")
