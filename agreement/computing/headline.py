@@ -17,7 +17,7 @@ def write(run: Run, measured: Measured, revision: int) -> Pooled:
         return pooled
     result: dict[str, Any] = {**pooled.figures, "measured": measured.identities()}
     if families := families_in(pooled.figures):
-        result["documents_with"] = {own.key: documents_with(own, measured.summaries) for own in families}
+        result["documents_with"] = {own.key: documents_with(own, pooled.structure.ledger) for own in families}
     fields = {"result": result, "round_revision": revision, "fingerprint": measured.fingerprint()}
     with run.writing():
         Report.objects.filter(pk=report.pk).update(**fields)

@@ -11,6 +11,7 @@ from agreement.inputs import attributes_of, questions_of, settings_for, structur
 from agreement.measures.chance.donors import Outline
 from agreement.measures.chance.expected import Model
 from agreement.measures.pooling import summaries
+from agreement.measures.pooling.entries import ledger_of
 from agreement.measures.pooling.figures import Pooled, pool_figures
 from agreement.measures.pooling.summary import Summary
 from agreement.measures.spans.disorder import first_samples
@@ -114,7 +115,7 @@ class Measured:
     def pooled(self) -> Pooled:
         scheme = self.report.round.version.scheme
         return pool_figures(
-            self.summaries,
+            ledger_of(self.summaries),
             questions=questions_of(scheme),
             attributes=attributes_of(scheme),
             structure=structure_of(scheme),

@@ -12,8 +12,9 @@ from agreement.headlines import Headline, headlines
 from agreement.inputs import questions_of, structure_of
 from agreement.measures.chance.sampling import Pulse
 from agreement.measures.inputs import Settings
+from agreement.measures.pooling.entries import ledger_of
+from agreement.measures.pooling.figures import pool_figures
 from agreement.measures.pooling.summary import Summary
-from agreement.measures.pooling.whole import pool
 from agreement.measures.scope import GIVEN, ON_LABELS, ON_STRUCTURE
 from agreement.structure.families import documents_with, families_in
 from annotation.assistance.reliability import measured_submissions
@@ -105,15 +106,16 @@ def drift_of(
 
 def _measured(part: Sequence[Summary], scheme: Scheme, settings: Settings) -> dict[str, Headline]:
     """Each task's leading measure, unless it rests on so few documents that it could give an answer away."""
-    figures = pool(
-        part,
+    ledger = ledger_of(part)
+    figures = pool_figures(
+        ledger,
         questions=questions_of(scheme),
         structure=structure_of(scheme),
         settings=settings,
         only=["gamma", *ON_LABELS, *ON_STRUCTURE, GIVEN],
-    )
+    ).figures
     behind = {"gamma": len(part)}
-    behind |= {own.key: documents_with(own, part) for own in families_in(figures)}
+    behind |= {own.key: documents_with(own, ledger) for own in families_in(figures)}
     behind |= {own.id: figures["questions"][own.name]["items"] for own in scheme.questions}
     return {own.key: own for own in headlines(figures, scheme) if behind.get(own.key, 0) >= FEWEST_POOLED}
 

@@ -1,9 +1,8 @@
 """The tasks beyond spans and answers, each with its measures and the words that explain them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from agreement.measures.pooling.summary import Summary
+from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.results import Result
 from agreement.measures.scope import GIVEN, ON_CHAINS, ON_RELATIONS
 from agreement.measures.shapes import Figures
@@ -116,9 +115,6 @@ def measure_in(figures: Figures, key: str) -> Result:
     )
 
 
-def documents_with(family: Family, summaries: Sequence[Summary]) -> int:
+def documents_with(family: Family, ledger: Ledger) -> int:
     """How many compared documents have a relation, a link, a boundary or a chosen category."""
-    if family is GIVEN_SPANS:
-        return sum(bool(own["given"]["items"]) for own in summaries if "given" in own)
-    tallied = (own["structure"]["rows"] for own in summaries if "structure" in own)
-    return sum(any(name == family.name and made for name, _, _, made, *_ in rows) for rows in tallied)
+    return ledger.count("documents with", family.name)

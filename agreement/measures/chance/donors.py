@@ -40,22 +40,36 @@ def donor_ids(outlines: Iterable[Outline], model: str) -> dict[str, list[str]]:
     if not any(outline.spans for outline in compared):
         return {}
     compared.sort(key=lambda outline: donor_order(outline.id, outline.length))
-    ids, lengths = [outline.id for outline in compared], [outline.length for outline in compared]
-    if model == "mix":
-        return {ids[own]: ids[pool] for own, pool in _pools(compared, lengths)}
-    if model != "corpus" or not has_enough_donors(compared):
-        return {}
-    nearest = _nearest(lengths, [max(NEIGHBOURS, outline.submissions) for outline in compared])
+    ranges = neighbourhoods([own.length for own in compared], [own.submissions for own in compared], model)
     return {
-        ids[own]: ids[low:own] + ids[own + 1 : high]
-        for own, (low, high) in enumerate(nearest)
-        if compared[own].spans
+        own.id: donors
+        for own, (low, high) in zip(compared, ranges, strict=False)
+        if (donors := donors_among(own, compared[low:high], model))
     }
 
 
-def has_enough_donors(compared: Sequence[Outline]) -> bool:
+def neighbourhoods(lengths: list[float], submissions: list[int], model: str) -> Iterable[tuple[int, int]]:
+    """For compared documents in `donor_order`, the range in which each finds its donors, if any borrows.
+
+    It takes no look at what was marked, so work can be divided before any submission is read.
+    """
+    if model == "mix":
+        return _nearest(lengths, [NEIGHBOURS] * len(lengths))
+    if model == "corpus" and has_enough_donors(len(lengths), max(submissions, default=0)):
+        return _nearest(lengths, [max(NEIGHBOURS, count) for count in submissions])
+    return ()
+
+
+def donors_among(own: Outline, near: Sequence[Outline], model: str) -> list[str]:
+    """`near` is the document's neighbourhood, in order and with the document itself."""
+    if model == "mix":
+        return _pool(own, near)
+    return [other.id for other in near if other.id != own.id] if own.spans else []
+
+
+def has_enough_donors(compared: int, most_submissions: int) -> bool:
     """The `corpus` model fills each place from a different document, so it needs that many."""
-    return len(compared) > max((outline.submissions for outline in compared), default=0)
+    return compared > most_submissions
 
 
 def _nearest(lengths: list[float], counts: list[int]) -> Iterator[tuple[int, int]]:
@@ -71,17 +85,14 @@ def _nearest(lengths: list[float], counts: list[int]) -> Iterator[tuple[int, int
         yield low, low + size
 
 
-def _pools(ordered: list[Outline], lengths: list[float]) -> Iterator[tuple[int, slice]]:
+def _pool(own: Outline, near: Sequence[Outline]) -> list[str]:
     """The documents whose submissions, stretched to a document's length, could have been made on it.
 
     A span over a whole text fits a text of any length. A thousand marked words fit only a text that is
     nearly as long as their own. So the lengths may differ more, the more of its text the average span covers.
     """
-    spans, breadths = [outline.spans for outline in ordered], [outline.breadth for outline in ordered]
-    for own, (low, high) in enumerate(_nearest(lengths, [NEIGHBOURS] * len(lengths))):
-        cover = sum(breadths[low:high]) / (sum(spans[low:high]) or 1)
-        ratio = math.exp(LEAST_TOLERANCE + min(50.0, (cover / max(1e-9, 1 - cover)) ** 2))
-        shortest, longest = lengths[own] / ratio, lengths[own] * ratio
-        pool = slice(bisect_left(lengths, shortest, low, high), bisect_right(lengths, longest, low, high))
-        if any(spans[pool]):
-            yield own, pool
+    ids, lengths, _, spans, breadths = zip(*near, strict=True)
+    cover = sum(breadths) / (sum(spans) or 1)
+    ratio = math.exp(LEAST_TOLERANCE + min(50.0, (cover / max(1e-9, 1 - cover)) ** 2))
+    pool = slice(bisect_left(lengths, own.length / ratio), bisect_right(lengths, own.length * ratio))
+    return list(ids[pool]) if any(spans[pool]) else []

@@ -9,7 +9,8 @@ import numpy as np
 from agreement.measures.chance.donors import has_enough_donors
 from agreement.measures.chance.sampling import Samples
 from agreement.measures.inputs import Settings
-from agreement.measures.pooling.summary import Summary, disorders_of, outline_of
+from agreement.measures.pooling.ledger import Ledger, Row
+from agreement.measures.pooling.summary import Summary
 from agreement.measures.scope import Scope
 from agreement.measures.spans.disorder import FIRST_SAMPLES, Chance
 
@@ -30,14 +31,41 @@ class Expected(NamedTuple):
     error: float | None  # half the width of the mean's 95% interval
 
 
-def models_of(summaries: Sequence[Summary], settings: Settings, scope: Scope) -> list[Model]:
+def models_of(ledger: Ledger, scope: Scope) -> list[Model]:
     """The chance models under which a round is measured."""
     models = [model for model in MODELS if f"gamma_{model}" in scope]
     if "corpus" in models and not has_enough_donors(
-        [outline_of(s) for s in summaries if s["annotators"][1:]]
+        len(ledger.compared), _most_places(ledger.rows("places"))
     ):
         models.remove("corpus")
     return models
+
+
+def _most_places(rows: Sequence[Row]) -> int:
+    return max((row.names[0] for row in rows), default=0)
+
+
+class Drawn:
+    """The chance samples of the documents that gamma pools under one model."""
+
+    def __init__(self, ledger: Ledger, model: Model) -> None:
+        self.ledger, self.model = ledger, model
+        aligned, in_part = ledger.total("aligned") or (0, 0)
+        sampled, unmarked, self.effort = map(int, ledger.total("sampled", model) or (0, 0, 0))
+        self.documents = int(aligned) + unmarked
+        self.most_places = _most_places(ledger.rows("sampled", model))
+        lengths = (len(row.values) for row in ledger.rows("costs", model, "gamma"))
+        self.held = min(lengths, default=0) if sampled == self.documents else 0
+        # Whether all spans cover their whole text, and the model has no other text to take them to.
+        self.unshufflable = not in_part and (model == "shuffle" or (model == "mix" and self.documents == 1))
+
+    def sums(self, samples: int, measure: str = "gamma") -> np.ndarray:
+        """The costs, sizes and gaps of the first samples, as `pooled` gives them."""
+        sums = np.zeros((3, samples))
+        for total, kind in zip(sums, ("costs", "sizes", "gaps"), strict=True):
+            for row in self.ledger.rows(kind, self.model, measure):
+                total += row.values[:samples]
+        return sums
 
 
 def sampled(summaries: Iterable[Summary], model: Model) -> list[Summary]:
@@ -49,15 +77,6 @@ def chance_of(summary: Summary, model: Model) -> Chance:
     chance = summary[model]
     assert chance is not None
     return chance
-
-
-def holds(aligned: Sequence[Summary], model: Model, samples: int) -> bool:
-    return all((chance := summary[model]) and len(chance["costs"]) >= samples for summary in aligned)
-
-
-def expected_disorder(aligned: Sequence[Summary], model: Model, samples: int) -> Expected | None:
-    sums = pooled(((chance_of(s, model), len(s["annotators"])) for s in aligned), samples)
-    return mean_disorder(sums, model)
 
 
 def pooled(documents: Iterable[tuple[Samples, int]], samples: int) -> np.ndarray:
@@ -96,15 +115,15 @@ def _weighted_by_size(costs: np.ndarray, sizes: np.ndarray, gaps: np.ndarray) ->
     return Expected(mean, float(gaps.sum()) / size, error)
 
 
-def samples_needed(aligned: Sequence[Summary], model: Model, settings: Settings) -> int:
+def samples_needed(drawn: Drawn, settings: Settings) -> int:
     """Replays the stopping rule from its start, so that samples beyond those it asks for change nothing."""
-    if not aligned:
+    if not drawn.documents:
         return 0
     samples = settings.samples or FIRST_SAMPLES
-    if settings.samples or unshufflable(aligned, model):
+    if settings.samples or drawn.unshufflable:
         return samples
-    while holds(aligned, model, samples):
-        expected = expected_disorder(aligned, model, samples)
+    while samples <= drawn.held:
+        expected = mean_disorder(drawn.sums(samples), drawn.model)
         if expected is None or expected.error is None:
             wanted = 2 * samples
         elif expected.error <= PRECISION * expected.mean:
@@ -112,16 +131,9 @@ def samples_needed(aligned: Sequence[Summary], model: Model, settings: Settings)
         else:
             shortfall = expected.error / (PRECISION * expected.mean)
             wanted = max(samples + 10, math.ceil(samples * shortfall**2))
-        effort = sum(chance_of(summary, model)["effort"] for summary in aligned)
-        affordable = SAMPLING_EFFORT * FIRST_SAMPLES // max(1, effort)
-        wanted = min(wanted, affordable, MOST_SAMPLES, MOST_STORED_SAMPLES // len(aligned))
+        affordable = SAMPLING_EFFORT * FIRST_SAMPLES // max(1, drawn.effort)
+        wanted = min(wanted, affordable, MOST_SAMPLES, MOST_STORED_SAMPLES // drawn.documents)
         if wanted <= samples:
             break
         samples = wanted
     return samples
-
-
-def unshufflable(aligned: Sequence[Summary], model: Model) -> bool:
-    """Whether all spans cover their whole text, and the chance model has no other text to take them to."""
-    stays_in_its_text = model == "shuffle" or (model == "mix" and len(aligned) == 1)
-    return stays_in_its_text and all(disorders_of(summary)["whole_text"] for summary in aligned)

@@ -79,6 +79,14 @@ class Table:
         item = np.repeat(np.arange(len(items)), [len(own) for own in items])
         return cls(cells_of(item, np.array([index[v] for own in items for v in own], np.int64))[0], values)
 
+    def taken(self, items: np.ndarray) -> "Table":
+        """A table of the items with these numbers, each as often as it is listed."""
+        sizes = np.bincount(self.cells.group)
+        own = sizes[items]
+        cell = np.arange(own.sum()) + np.repeat(sizes.cumsum()[items] - own.cumsum(), own)
+        group = np.repeat(np.arange(len(items)), own)
+        return Table(Cells(group, self.cells.value[cell], self.cells.weight[cell]), self.values)
+
     def by_item(self, terms: np.ndarray) -> np.ndarray:
         """Each item's mean of a term that is given for each cell."""
         return np.bincount(self.cells.group, self.cells.weight * terms) / self.raters

@@ -1,12 +1,12 @@
 """A round's pooled figures, without those of single people or documents."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from agreement.measures import results
-from agreement.measures.chance.expected import models_of, sampled
+from agreement.measures.chance.expected import models_of
 from agreement.measures.inputs import (
     DEFAULTS,
     NO_STRUCTURE,
@@ -19,14 +19,14 @@ from agreement.measures.inputs import (
 from agreement.measures.parameters import CHANCE_MODELS
 from agreement.measures.pooling import people
 from agreement.measures.pooling.gamma import PooledGamma, undefined_gamma
-from agreement.measures.pooling.given import chosen_categories, pool_given_categories
+from agreement.measures.pooling.given import pool_given_categories
 from agreement.measures.pooling.intervals import Jackknife
 from agreement.measures.pooling.labels import ALPHA, PooledQuestion, shifts_name
-from agreement.measures.pooling.questions import answered_questions, pool_attributes, pool_question
+from agreement.measures.pooling.ledger import Ledger
+from agreement.measures.pooling.questions import pool_attributes, pool_question
 from agreement.measures.pooling.structure_counts import count_structure, structure_limits
 from agreement.measures.pooling.structures import PooledStructure
-from agreement.measures.pooling.summary import Summary
-from agreement.measures.pooling.tokens import pool_categories, pool_tokens, why_no_spans
+from agreement.measures.pooling.tokens import pool_categories, pool_tokens, why_no_spans_in
 from agreement.measures.results import Result, result
 from agreement.measures.scope import (
     ATTRIBUTES,
@@ -63,31 +63,25 @@ class Pooled(NamedTuple):
 
 
 def pool_figures(
-    summaries: Sequence[Summary],
+    ledger: Ledger,
     *,
-    questions: Sequence[Question] | None = None,
+    questions: Sequence[Question],
     attributes: Attributes | None = None,
     structure: Structure = NO_STRUCTURE,
     settings: Settings = DEFAULTS,
     only: Only = None,
 ) -> Pooled:
-    """From complete summaries made with the same settings."""
-    scope = scope_of(only, settings)
-    ordered = sorted(summaries, key=lambda summary: summary["id"])  # so that sums come out the same
-    compared = [summary for summary in ordered if len(summary["annotators"]) > 1]
-    jackknife = Jackknife([summary["id"] for summary in compared])
-    if not scope.intersection(ON_LABELS + TABLES):
-        questions = []
-    elif questions is None:
-        questions = answered_questions(ordered)
-    asked = [pool_question(compared, question, jackknife) for question in questions]
+    """From the sums of complete summaries that were made with the same settings."""
+    scope, jackknife = scope_of(only, settings), Jackknife(ledger.compared)
+    on_labels = scope.intersection(ON_LABELS + TABLES)
+    asked = [pool_question(ledger, question, jackknife) for question in questions if on_labels]
     by_question = {own.question.name: own.result() for own in asked}
-    by_attribute = pool_attributes(compared, attributes, jackknife) if ATTRIBUTES in scope else {}
+    by_attribute = pool_attributes(ledger, attributes, jackknife) if ATTRIBUTES in scope else {}
     first = min(asked, key=lambda own: own.question.kind == "text", default=None)
-    models = _models(compared, settings, scope)
+    models = _models(ledger, settings, scope)
     chosen = models[settings.chance]
     measures, by_category = _gammas(models, settings, scope, jackknife)
-    measures |= {name: pool_tokens(compared, name, jackknife) for name in ON_TOKENS if name in scope}
+    measures |= {name: pool_tokens(ledger, name, jackknife) for name in ON_TOKENS if name in scope}
     # The headline measures that repeat another, and where the jackknife keeps that one.
     same = {"gamma": f"gamma_{settings.chance}"}
     if first:
@@ -96,26 +90,25 @@ def pool_figures(
             same[name] = shifts_name(own, first.subject)
     else:
         measures |= {name: result(reason=results.NO_QUESTION) for name in ON_LABELS if name in scope}
-    linked = PooledStructure(compared, structure, scope)
+    linked = PooledStructure(ledger, structure, scope)
     measures = {name: measures.get(name) or result(reason=results.NOT_ASKED) for name in MEASURES}
     measures |= linked.measures(jackknife)
-    relations = linked.relations(ordered, jackknife)
-    is_chosen = GIVEN in scope and chosen_categories(ordered)
-    given = pool_given_categories(compared, structure.categories, jackknife) if is_chosen else None
+    relations = linked.relations(jackknife)
+    is_chosen = GIVEN in scope and ledger.rows("chosen")
+    given = pool_given_categories(ledger, structure.categories, jackknife) if is_chosen else None
+    teams = ledger.counts("teams")
     found: Figures = {
         "measures": measures,
         "recommended_chance": DEFAULTS.chance,
         "questions": by_question,
-        "categories": _categories(
-            ordered, measures["gamma_cat"], by_category, by_attribute, scope, jackknife
-        ),
-        "limits": _limits(compared, settings, scope),
+        "categories": _categories(ledger, measures["gamma_cat"], by_category, by_attribute, scope, jackknife),
+        "limits": _limits(ledger, teams, settings, scope),
         "counts": {
-            "documents": len(summaries),
-            "compared_documents": len(compared),
-            "annotators": len({name for summary in summaries for name in summary["annotators"]}),
-            "submissions": sum(len(summary["annotators"]) for summary in summaries),
-            "spans": sum(sum(summary["marked"]) for summary in summaries),
+            "documents": sum(teams.values()),
+            "compared_documents": len(ledger.compared),
+            "annotators": len({name for team in teams for name in team}),
+            "submissions": sum(len(team) * count for team, count in teams.items()),
+            "spans": ledger.count("spans"),
         },
         "settings": {
             "alpha": float(settings.alpha),
@@ -133,21 +126,21 @@ def pool_figures(
         found["relations"] = relations
     if given:
         found["given_categories"] = given
-    if counts := count_structure(compared, linked.structure):
+    if counts := count_structure(ledger, linked.structure):
         found["structure"] = counts
-        found["limits"] |= structure_limits(compared, counts)
+        found["limits"] |= structure_limits(ledger, counts)
     return Pooled(found, chosen, asked, first, linked, scope)
 
 
-def _models(compared: Sequence[Summary], settings: Settings, scope: Scope) -> dict[str, PooledGamma | str]:
+def _models(ledger: Ledger, settings: Settings, scope: Scope) -> dict[str, PooledGamma | str]:
     """For each chance model the pooled documents, or the reason why there are none."""
-    unusable = why_no_spans(compared)
+    unusable = why_no_spans_in(ledger)
     models: dict[str, PooledGamma | str] = {
         model: (unusable or results.NO_DONORS) if f"gamma_{model}" in scope else results.NOT_ASKED
         for model in CHANCE_MODELS
     }
-    for model in models_of(compared, settings, scope) if not unusable else ():
-        models[model] = PooledGamma(sampled(compared, model), model, settings)
+    for model in models_of(ledger, scope) if not unusable else ():
+        models[model] = PooledGamma(ledger, model, settings)
     return models
 
 
@@ -170,18 +163,18 @@ def _gammas(
 
 
 def _categories(
-    summaries: Sequence[Summary],
+    ledger: Ledger,
     gamma_cat: Result,
     categorial: Mapping[str, Result],
     attributes: Mapping[str, dict[str, QuestionResult]],
     scope: Scope,
     jackknife: Jackknife,
 ) -> dict[str, CategoryResult]:
-    spans: Counter[str] = Counter()
-    for summary in summaries:
-        spans.update(summary["spans"])
+    spans, chosen = (
+        Counter({name: n for (name,), n in ledger.counts(own).items()}) for own in ("spans", "chosen")
+    )
     on_tokens = "fleiss_kappa_tokens" in scope
-    kappas = pool_categories(summaries, jackknife) if on_tokens else {}
+    kappas = pool_categories(ledger, jackknife) if on_tokens else {}
     no_kappa = results.UNCOMPARED_CATEGORY if on_tokens else results.NOT_ASKED
     no_gamma = (None if categorial else gamma_cat["reason"]) or results.NO_ALIGNED_SPANS
 
@@ -194,24 +187,26 @@ def _categories(
 
     return {
         name: {"spans": count, "measures": measures(name), "attributes": attributes.get(name, {})}
-        for name, count in sorted((spans + chosen_categories(summaries)).items())
+        for name, count in sorted((spans + chosen).items())
     }
 
 
-def _limits(compared: Sequence[Summary], settings: Settings, scope: Scope) -> dict[str, list[str]]:
+def _limits(
+    ledger: Ledger, teams: Iterable[Sequence[str]], settings: Settings, scope: Scope
+) -> dict[str, list[str]]:
     """What was left out of the two tables, or approximated in them, in sentences for the reader."""
     limits: dict[str, list[str]] = {name: [] for name in TABLES}
-    most = max((len(summary["annotators"]) for summary in compared if summary["disorders"]), default=0)
+    most = max((places for (places,) in ledger.counts("aligned")), default=0)
     fewest = subgroup_samples(most, settings)
-    teams = {tuple(sorted(summary["annotators"])) for summary in compared}
+    teams = [team for team in teams if len(team) > 1]
     named = ([name for name in team if not is_anonymous(name)] for team in teams if len(team) <= MOST_PAIRED)
     if (pairs := len({pair for team in named for pair in combinations(team, 2)})) > people.MOST_PAIRS:
         limits["pairs"].append(
             f"Of {pairs:,} pairs, only the {people.MOST_PAIRS:,} that share the most documents are listed."
         )
-    if any(len(summary["annotators"]) > MOST_PAIRED for summary in compared):
+    if any(len(team) > MOST_PAIRED for team in teams):
         limits["pairs"].append(f"Documents with more than {MOST_PAIRED} annotators are left out.")
-    if any(is_anonymous(name) for summary in compared for name in summary["annotators"]):
+    if any(is_anonymous(name) for team in teams for name in team):
         limits["pairs"].append("Anonymous votes have no figures for single annotators or for pairs.")
     for name in TABLES if most > 2 else ():
         limits[name].append(f"Gamma here rests on as few as {fewest} chance samples of each document.")

@@ -7,23 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from agreement.measures import results
-from agreement.measures.chance.expected import (
-    Model,
-    chance_of,
-    expected_disorder,
-    holds,
-    mean_disorder,
-    pooled,
-    samples_needed,
-    unshufflable,
-)
-from agreement.measures.chance.sampling import Samples
+from agreement.measures.chance.expected import Drawn, Model, chance_of, mean_disorder, pooled, samples_needed
 from agreement.measures.inputs import Settings
 from agreement.measures.pooling.intervals import Jackknife, Sums, gamma_statistic
+from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.pooling.summary import Summary, disorders_of
 from agreement.measures.results import Result, result
-from agreement.measures.spans.categorial import ALL, merged
+from agreement.measures.spans.categorial import ALL
 from agreement.measures.spans.disorder import first_samples, position_samples
+from agreement.measures.structures.terms import added
 
 
 def undefined_gamma(reason: str) -> Result:
@@ -58,82 +50,85 @@ def from_sums(observed: Sequence[float], chance: np.ndarray, model: Model) -> Re
     return found | {"samples": chance.shape[1]}
 
 
-def _means(own: Samples, samples: int) -> list[float]:
-    """A document's mean cost and number of spans by chance."""
-    return [sum(own["costs"][:samples]) / samples, sum(own["spans"][:samples]) / samples]
-
-
 class PooledGamma:
     """The documents that gamma pools, under one chance model."""
 
-    def __init__(self, aligned: Sequence[Summary], model: Model, settings: Settings) -> None:
-        self.aligned, self.model, self.settings = aligned, model, settings
-        self.samples = samples_needed(aligned, model, settings)
-        self.unshufflable = unshufflable(aligned, model)
-        if not holds(aligned, model, self.samples):
+    def __init__(self, ledger: Ledger, model: Model, settings: Settings) -> None:
+        self.ledger, self.model, self.settings = ledger, model, settings
+        self.drawn = Drawn(ledger, model)
+        self.samples, self.unshufflable = samples_needed(self.drawn, settings), self.drawn.unshufflable
+        if self.drawn.held < self.samples:
             raise ValueError("These summaries lack chance samples. Complete them before pooling.")
 
     def value(self, aligned: Sequence[Summary]) -> Result:
         """Gamma of some of the documents together."""
         observations = [disorders_of(summary) for summary in aligned]
         size = math.fsum(disorders_of(s)["spans"] / len(s["annotators"]) for s in aligned)
-        observed = math.fsum(own["cost"] for own in observations) / size
-        gap = math.fsum(own["gap"] for own in observations) / size
-        if self.unshufflable or (self.model == "shuffle" and unshufflable(aligned, self.model)):
+        cost, gap = (
+            math.fsum(own["cost"] for own in observations),
+            math.fsum(own["gap"] for own in observations),
+        )
+        chance = pooled(((chance_of(s, self.model), len(s["annotators"])) for s in aligned), self.samples)
+        stays = self.model == "shuffle" and all(own["whole_text"] for own in observations)
+        return self._value(cost / size, gap / size, chance, stays)
+
+    def _value(self, observed: float, gap: float, chance: np.ndarray, stays: bool = False) -> Result:
+        if self.unshufflable or stays:
             return undefined_gamma(results.WHOLE_TEXT) | {"observed": observed, "exact": not gap}
-        expected = expected_disorder(aligned, self.model, self.samples)
-        if expected is None:
+        if (expected := mean_disorder(chance, self.model)) is None:
             return undefined_gamma(results.EMPTY_SAMPLES) | {"observed": observed, "exact": not gap}
         return corrected(observed, expected.mean, (gap, expected.gap), expected.error)
 
     def gamma(self, jackknife: Jackknife) -> Result:
-        sums = Sums(4)
-        for summary in self.aligned:
-            observed = [(stretch["spans"], stretch["cost"]) for stretch in disorders_of(summary)["stretches"]]
-            means = _means(chance_of(summary, self.model), self.samples)
-            add_stretches(sums, summary["id"], len(summary["annotators"]), observed, means, jackknife)
-        found = self.value(self.aligned) | {"samples": self.samples}
+        cost, size, gap, _ = self.ledger.total("disorder")
+        found = self._value(cost / size, gap / size, self.drawn.sums(self.samples)) | {
+            "samples": self.samples
+        }
+        sums = self._by_unit("gamma", self.samples, jackknife)
         return jackknife.attach(f"gamma_{self.model}", found, sums, gamma_statistic, 1)
 
     def position(self, jackknife: Jackknife) -> Result:
         if not self.settings.alpha or self.unshufflable:
             return undefined_gamma(results.WHOLE_TEXT if self.unshufflable else results.NO_POSITION)
-        samples = position_samples(max(len(summary["annotators"]) for summary in self.aligned), self.samples)
-        sums, gap, drawn = Sums(4), 0.0, []
-        for summary in self.aligned:
-            own, chance = disorders_of(summary), chance_of(summary, self.model)["position"]
-            observed = [stretch["position"] for stretch in own["stretches"]]
-            places = len(summary["annotators"])
-            add_stretches(sums, summary["id"], places, observed, _means(chance, samples), jackknife)
-            gap += own["position_gap"]
-            drawn.append((chance, places))
-        found = from_sums([*sums.totals()[:2], gap], pooled(drawn, samples), self.model)
+        samples = position_samples(self.drawn.most_places, self.samples)
+        sums, gap = self._by_unit("position", samples, jackknife), self.ledger.total("disorder")[3]
+        found = from_sums([*sums.totals()[:2], gap], self.drawn.sums(samples, "position"), self.model)
         return jackknife.attach("gamma_position", found, sums, gamma_statistic, 1)
+
+    def _stretches(self, measure: str) -> dict[str, list[list[float]]]:
+        """By group, each stretch's size and cost. A group in which nothing was marked has one, of nothing."""
+        found: dict[str, list[list[float]]] = {}
+        for row in sorted(self.ledger.rows("observed", measure), key=lambda row: row.stretch):
+            found.setdefault(row.document, []).append(row.values)
+        return defaultdict(lambda: [[0.0, 0.0]], found)
+
+    def _by_unit(self, measure: str, samples: int, jackknife: Jackknife) -> Sums:
+        sums, stretches = Sums(4), self._stretches(measure)
+        costs, sizes = (self.ledger.rows(kind, self.model, measure) for kind in ("costs", "sizes"))
+        for both in zip(costs, sizes, strict=True):
+            document, means = both[0].document, [sum(row.values[:samples]) / samples for row in both]
+            add_stretches(sums, document, 1, stretches[document], means, jackknife)
+        return sums
 
     def categorial(self, jackknife: Jackknife) -> dict[str, Result]:
         """Gamma-cat and each gamma-k, by their keys in the categorial sums."""
         sums: dict[str, Sums] = defaultdict(lambda: Sums(4))
         # Variance, covariance and variance of the chance weight and distance, which add up over documents.
         spreads: dict[str, list[float]] = defaultdict(lambda: [0.0] * 3)
-        exact, samples = True, self.samples
-        for summary in self.aligned:
-            own, chance = disorders_of(summary), chance_of(summary, self.model)
-            exact &= not own["gap"] and not any(chance["gaps"][:samples])
-            drawn = merged(chance["categorial"][: 1 + samples - first_samples(self.settings)])
-            for key, (weight, distance, weights, both, distances) in drawn.items():
-                spread = spreads[key]
-                spread[0] += weights - weight * weight / samples
-                spread[1] += both - weight * distance / samples
-                spread[2] += distances - distance * distance / samples
-            for number, stretch in enumerate(own["stretches"]):
-                unit, share = (
-                    jackknife.unit(summary["id"], number),
-                    stretch["spans"] / own["spans"] if own["spans"] else 1,
-                )
-                for key, (weight, distance) in stretch["categorial"].items():
-                    sums[key].add(unit, distance, weight)
-                for key, (weight, distance, *_) in drawn.items() if share else ():
-                    sums[key].add(unit, 0, 0, distance * share / samples, weight * share / samples)
+        samples, stretches = self.samples, self._stretches("gamma")
+        exact = not self.ledger.total("disorder")[2] and not self.drawn.sums(samples)[2].any()
+        for document, stretch, (key,), (weight, distance) in self.ledger.rows("observed", "categorial"):
+            sums[key].add(jackknife.unit(document, stretch), distance, weight)
+        start = 5 * (samples - first_samples(self.settings))
+        for document, _, (key,), values in self.ledger.rows("categorial", self.model):
+            weight, distance, *spread = values[start : start + 5]
+            if not weight:  # It occurs only in spare samples.
+                continue
+            spreads[key] = added(spreads[key], spread)
+            total = sum(size for size, _ in stretches[document])
+            for number, (size, _) in enumerate(stretches[document]):
+                if share := (size / total if total else 1) / samples:
+                    sums[key].add(jackknife.unit(document, number), 0, 0, distance * share, weight * share)
 
         def of(key: str) -> Result:
             distance, weight, chance_distance, chance_weight = sums[key].totals()

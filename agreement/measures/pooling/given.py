@@ -5,24 +5,19 @@ from collections.abc import Sequence
 
 from agreement.measures.inputs import Question
 from agreement.measures.pooling.intervals import Jackknife
-from agreement.measures.pooling.questions import pool_attributes
+from agreement.measures.pooling.ledger import Ledger
+from agreement.measures.pooling.questions import pool_on_spans
 from agreement.measures.pooling.summary import Summary
+from agreement.measures.scope import GIVEN
 from agreement.measures.shapes import QuestionResult
 
 # The category is measured as an attribute of every such span. No category has the empty name.
 GIVEN_CATEGORIES = ANY, NAME = "", "category"
 
 
-def pool_given_categories(
-    compared: Sequence[Summary], offered: Sequence[str], jackknife: Jackknife
-) -> QuestionResult:
+def pool_given_categories(ledger: Ledger, offered: Sequence[str], jackknife: Jackknife) -> QuestionResult:
     """The category is a question whose items are the spans."""
-    with_items = [
-        summary | {"attributes": {ANY: {NAME: summary["given"]["items"]}}}
-        for summary in compared
-        if "given" in summary and summary["given"]["items"]
-    ]
-    return pool_attributes(with_items, {ANY: [Question(NAME, offered)]}, jackknife)[ANY][NAME]
+    return pool_on_spans(ledger, (GIVEN,), ANY, Question(NAME, offered), jackknife)
 
 
 def chosen_categories(summaries: Sequence[Summary]) -> Counter[str]:

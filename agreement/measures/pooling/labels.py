@@ -56,6 +56,14 @@ def _values_in(answers: Sequence[Any], question: Question) -> list[Any]:
     return [value_of(answer, question) for answer in answers if answer is not None]
 
 
+def table_of(question: Question, items: Iterable[Sequence[Any]]) -> Table:
+    """Each of the items has two or more plain answers."""
+    rows = [_values_in(answers, question) for answers in items]
+    given = sorted({value for row in rows for value in row})
+    offered = question.labels if question.kind == "choice" else ()
+    return Table.of(rows, list(dict.fromkeys([*offered, *given])))
+
+
 class PooledQuestion:
     def __init__(self, question: Question, subject: Subject, table: Table, units: Units) -> None:
         self.question, self.subject, self.table, self.units = question, subject, table, units
@@ -71,15 +79,9 @@ class PooledQuestion:
         documents: int = 0,
     ) -> "PooledQuestion":
         """`items` has each item's unit and its plain answers, with None for those that are missing."""
-        units, rows = [], []
-        for unit, answers in items:
-            if len(answers) - answers.count(None) > 1:
-                units.append(unit)
-                rows.append(_values_in(answers, question))
-        given = sorted({value for row in rows for value in row})
-        offered = question.labels if question.kind == "choice" else ()
-        table = Table.of(rows, list(dict.fromkeys([*offered, *given])))
-        return cls(question, subject, table, Units(units, jackknife, documents))
+        kept = [(unit, answers) for unit, answers in items if len(answers) - answers.count(None) > 1]
+        table = table_of(question, (answers for _, answers in kept))
+        return cls(question, subject, table, Units([unit for unit, _ in kept], jackknife, documents))
 
     def code_of(self, answer: Any) -> int:
         """The place among the table's values of a plain answer to one of its items."""

@@ -1,14 +1,16 @@
-"""Finds the items of each question and attribute in the documents' summaries."""
+"""Finds the items of each question and attribute in a round's ledger."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+
+import numpy as np
 
 from agreement.measures.inputs import Attributes, Question
 from agreement.measures.labels.answers import inferred
 from agreement.measures.pooling.intervals import Jackknife
-from agreement.measures.pooling.labels import PooledQuestion
+from agreement.measures.pooling.labels import PooledQuestion, Subject, table_of
+from agreement.measures.pooling.ledger import Ledger, Row, Topic
 from agreement.measures.pooling.summary import Summary
+from agreement.measures.pooling.units import Units
 from agreement.measures.shapes import QuestionResult
 
 
@@ -19,34 +21,46 @@ def answered_questions(summaries: Sequence[Summary]) -> list[Question]:
     ]
 
 
-def pool_question(compared: Sequence[Summary], question: Question, jackknife: Jackknife) -> PooledQuestion:
-    items = ((jackknife.unit(own["id"]), own["answers"].get(question.name, ())) for own in compared)
-    return PooledQuestion.of(question, (question.name,), items, jackknife)
+def pool_question(ledger: Ledger, question: Question, jackknife: Jackknife) -> PooledQuestion:
+    return _pooled(question, (question.name,), ledger.rows("answers", question.name), jackknife)
 
 
 def pool_attributes(
-    compared: Sequence[Summary], declared: Attributes | None, jackknife: Jackknife
+    ledger: Ledger, declared: Attributes | None, jackknife: Jackknife
 ) -> dict[str, dict[str, QuestionResult]]:
     """By category and attribute. Without `declared`, those are taken that two aligned spans have."""
-    items: dict[str, dict[str, list[tuple[int, list[Any]]]]] = defaultdict(lambda: defaultdict(list))
-    documents = Counter[tuple[str, str]]()
-    for summary in compared:
-        for category, by_name in summary["attributes"].items():
-            for name, own in by_name.items():
-                items[category][name] += [(jackknife.unit(summary["id"]), answers) for answers in own]
-                documents[category, name] += 1
     if declared is None:
-        declared = {
-            category: [inferred(name, (x for _, own in found[name] for x in own)) for name in sorted(found)]
-            for category, found in items.items()
-        }
+        found: dict[str, list[Question]] = {}
+        for category, name in ledger.topics("attribute"):
+            answers = (answer for row in ledger.rows("attribute", category, name) for answer in row.names)
+            found.setdefault(category, []).append(inferred(name, answers))
+        declared = found
     return {
         category: {
-            own.name: PooledQuestion.of(
-                own, (category, own.name), items[category][own.name], jackknife, documents[category, own.name]
-            ).result()
-            | {"documents": documents[category, own.name]}
+            own.name: pool_on_spans(ledger, ("attribute", category, own.name), category, own, jackknife)
             for own in asked
         }
         for category, asked in declared.items()
     }
+
+
+def pool_on_spans(
+    ledger: Ledger, topic: Topic, category: str, question: Question, jackknife: Jackknife
+) -> QuestionResult:
+    """A question whose items are spans, so that a document can hold several."""
+    documents = ledger.count("documents with", *topic)
+    pooled = _pooled(question, (category, question.name), ledger.rows(*topic), jackknife, documents)
+    return pooled.result() | {"documents": documents}
+
+
+def _pooled(
+    question: Question, subject: Subject, rows: Sequence[Row], jackknife: Jackknife, documents: int = 0
+) -> PooledQuestion:
+    """Each row stands for so many items with the same answers, which are read only once."""
+    distinct = {id(row.names): row.names for row in rows}
+    places = {key: place for place, key in enumerate(distinct)}
+    times = np.array([row.values[0] for row in rows], np.int64)
+    items = np.array([places[id(row.names)] for row in rows], np.int64).repeat(times)
+    units = np.array([jackknife.unit(row.document) for row in rows], np.int64).repeat(times)
+    table = table_of(question, distinct.values()).taken(items)
+    return PooledQuestion(question, subject, table, Units(units, jackknife, documents))

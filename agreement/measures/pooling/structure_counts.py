@@ -1,38 +1,30 @@
 """The counts behind a round's measures of structure, and what a reader must know to read them rightly."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from agreement.measures.inputs import Structure
-from agreement.measures.pooling.structures import made_by_each
-from agreement.measures.pooling.summary import Summary
+from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.scope import ON_CHAINS
 from agreement.measures.shapes import ChainCounts, RelationCounts, StructureCounts
 from agreement.measures.structures.formulas import FORMULAS
-from agreement.measures.structures.terms import added
 
 Counts = Counter[tuple[str, ...]]
 
 
-def count_structure(compared: Sequence[Summary], structure: Structure) -> StructureCounts:
-    counts, given, unlinked = Counts(), Counter[str](), list[float]()
-    for summary in compared:
-        if "given" in summary:
-            given.update(summary["given"]["spans"])
-        if "structure" in summary:
-            counts.update({tuple(row[:-1]): row[-1] for row in summary["structure"]["counts"]})
-            unlinked = added(unlinked, summary["structure"]["unlinked"])
+def count_structure(ledger: Ledger, structure: Structure) -> StructureCounts:
+    counts = Counts(ledger.counts("structure counts"))
     found = StructureCounts()
     if structure.relations:
         found["relations"] = _relations(counts, structure)
     if structure.chain_categories:
-        found["chains"] = _chains(counts, structure, unlinked)
+        found["chains"] = _chains(counts, structure, ledger.total("unlinked"))
     if structure.unit:
         matched, near, missed = (counts["boundaries", kind] for kind in ("matched", "near", "missed"))
         found["boundaries"] = {"unit": structure.unit, "matched": matched, "near": near, "missed": missed}
-    if given:
-        found["given"] = dict(sorted(given.items()))
-    if in_pieces := sum(summary.get("in_pieces", 0) for summary in compared):
+    if given := ledger.counts("given spans"):
+        found["given"] = {kind: count for (kind,), count in given.items()}
+    if in_pieces := ledger.count("in pieces"):
         found["in_pieces"] = in_pieces
     return found
 
@@ -71,12 +63,12 @@ def _chains(counts: Counts, structure: Structure, unlinked: list[float]) -> Chai
     }
 
 
-def structure_limits(compared: Sequence[Summary], counts: StructureCounts) -> dict[str, list[str]]:
+def structure_limits(ledger: Ledger, counts: StructureCounts) -> dict[str, list[str]]:
     """Sentences by subject. A subject with nothing to say is left out."""
-    made = list(made_by_each(compared).values()) if counts else []
 
     def idle(what: str, deed: str) -> list[str]:
-        count = sum(own.get(what) == 0 for own in made)
+        made = list(ledger.counts("made", what).values())
+        count = made.count(0)
         return [f"{count:,} of the {len(made):,} annotators {deed}."] * (0 < count < len(made))
 
     limits = {

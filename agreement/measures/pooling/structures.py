@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from agreement.measures import results
 from agreement.measures.inputs import NO_STRUCTURE, Structure
-from agreement.measures.pooling.intervals import Jackknife, Sums
+from agreement.measures.pooling.intervals import Jackknife
+from agreement.measures.pooling.ledger import Ledger, Topic
 from agreement.measures.pooling.summary import Summary
 from agreement.measures.results import Result, result
 from agreement.measures.scope import ON_BOUNDARIES, ON_CHAINS, ON_RELATIONS, ON_STRUCTURE, Scope
@@ -24,27 +25,27 @@ def measures_of(structure: Structure) -> tuple[str, ...]:
 
 
 class PooledStructure:
-    def __init__(self, compared: Sequence[Summary], structure: Structure, scope: Scope) -> None:
-        self.compared, self.scope, self.names = compared, scope, measures_of(structure)
+    def __init__(self, ledger: Ledger, structure: Structure, scope: Scope) -> None:
+        self.ledger, self.scope, self.names = ledger, scope, measures_of(structure)
         # The summaries hold nothing of it unless one of its measures was asked for.
         self.structure = structure if scope.intersection(ON_STRUCTURE) else NO_STRUCTURE
 
     def measures(self, jackknife: Jackknife) -> Measures:
-        sums = self._sums(jackknife, by_type=False)
         return {
-            name: self._pooled(name, name, sums.get(FORMULAS[name].family), jackknife) for name in self.names
+            name: self._pooled(name, name, ("structure", FORMULAS[name].family), jackknife)
+            for name in self.names
         }
 
-    def relations(self, summaries: Sequence[Summary], jackknife: Jackknife) -> dict[str, RelationResult]:
+    def relations(self, jackknife: Jackknife) -> dict[str, RelationResult]:
         """By type. The counts include the documents that only one annotator has submitted."""
-        sums, counts = self._sums(jackknife, by_type=True), Counter[str]()
-        for summary in summaries:
-            counts.update(summary["structure"]["types"] if "structure" in summary else {})
+        counts = self.ledger.counts("relation types")
         return {
             kind: {
-                "count": counts[kind],
+                "count": counts.get((kind,), 0),
                 "measures": {
-                    name: self._pooled(name, f"{name}:{kind}", sums.get(kind), jackknife, results.UNUSED_TYPE)
+                    name: self._pooled(
+                        name, f"{name}:{kind}", ("relation type", kind), jackknife, results.UNUSED_TYPE
+                    )
                     for name in ON_RELATIONS
                 },
             }
@@ -78,24 +79,13 @@ class PooledStructure:
     def _unless_unasked(self, name: str, reason: str) -> Result:
         return result(reason=reason if name in self.scope else results.NOT_ASKED)
 
-    def _sums(self, jackknife: Jackknife, *, by_type: bool) -> dict[str, Sums]:
-        """By family, or else by relation type."""
-        sums: dict[str, Sums] = {}
-        for summary in self.compared if self.names else ():
-            for family, kind, stretch, *row in summary["structure"]["rows"] if "structure" in summary else ():
-                if family == "relations" or not by_type:
-                    if (key := kind if by_type else family) not in sums:
-                        sums[key] = Sums(len(row))
-                    sums[key].add(jackknife.unit(summary["id"], stretch), *row)
-        return sums
-
     def _pooled(
-        self, name: str, kept_as: str, sums: Sums | None, jackknife: Jackknife, why_none: str | None = None
+        self, name: str, kept_as: str, topic: Topic, jackknife: Jackknife, why_none: str | None = None
     ) -> Result:
-        if name not in self.scope or not self.compared:
+        if name not in self.scope or not self.ledger.compared:
             return self._unless_unasked(name, results.TOO_FEW_SUBMISSIONS)
         formula = FORMULAS[name]
-        if not sums:
+        if not (sums := self.ledger.sums(jackknife, *topic)):
             return result(reason=why_none) if why_none else formula.of(None)
         found = jackknife.attach(kept_as, formula.of(sums.totals()), sums, formula.statistic, formula.weight)
         if formula.family == "chains" and found["interval_reason"] == results.TOO_FEW_UNITS:

@@ -12,7 +12,7 @@ import numpy as np
 
 from agreement.measures.chance.borrowing import Lender
 from agreement.measures.chance.donors import breadth_of, donor_ids, donor_order
-from agreement.measures.chance.expected import MOST_STORED_SAMPLES, Model, models_of, sampled, samples_needed
+from agreement.measures.chance.expected import MOST_STORED_SAMPLES, Drawn, Model, models_of, samples_needed
 from agreement.measures.chance.sampling import Pulse, lengths_of, pack_documents, shuffler
 from agreement.measures.inputs import (
     DEFAULTS,
@@ -24,6 +24,8 @@ from agreement.measures.inputs import (
     fixed_of,
 )
 from agreement.measures.labels.answers import plain
+from agreement.measures.pooling.entries import chance_entries, ledger_of
+from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.pooling.summary import Summary
 from agreement.measures.pooling.whole import pool
 from agreement.measures.scope import ATTRIBUTES, GAMMAS, ON_STRUCTURE, ON_TOKENS, Only, Scope, scope_of
@@ -45,6 +47,7 @@ __all__ = [
     "lacks",
     "pool",
     "samples_wanted",
+    "samples_wanted_in",
     "summarize",
 ]
 
@@ -117,9 +120,12 @@ def summarize(
 
 def samples_wanted(summaries: Sequence[Summary], settings: Settings = DEFAULTS, *, only: Only = None) -> int:
     """How many samples a whole round's summaries should hold, as far as those they have can tell."""
-    models = models_of(summaries, settings, scope_of(only, settings))
-    ordered = sorted(summaries, key=lambda summary: summary["id"])
-    return max((samples_needed(sampled(ordered, model), model, settings) for model in models), default=0)
+    return samples_wanted_in(ledger_of(summaries, chance_entries), settings, only=only)
+
+
+def samples_wanted_in(ledger: Ledger, settings: Settings = DEFAULTS, *, only: Only = None) -> int:
+    models = models_of(ledger, scope_of(only, settings))
+    return max((samples_needed(Drawn(ledger, model), settings) for model in models), default=0)
 
 
 def lacks(summary: Summary, samples: int, borrowing: Iterable[Model]) -> bool:

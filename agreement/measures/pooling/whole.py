@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from agreement.measures.inputs import DEFAULTS, NO_STRUCTURE, Attributes, Question, Settings, Structure
 from agreement.measures.pooling.documents import document_result
+from agreement.measures.pooling.entries import ledger_of
 from agreement.measures.pooling.figures import Pooled, pool_figures
 from agreement.measures.pooling.people import pool_annotators, pool_pairs
+from agreement.measures.pooling.questions import answered_questions
 from agreement.measures.pooling.summary import Summary
 from agreement.measures.scope import Only
 from agreement.measures.shapes import People, RoundResult
@@ -22,8 +24,8 @@ def pool(
 ) -> RoundResult:
     """What `measure` returns, from complete summaries made with the same settings."""
     pooled = pool_figures(
-        summaries,
-        questions=questions,
+        ledger_of(summaries),
+        questions=answered_questions(summaries) if questions is None else questions,
         attributes=attributes,
         structure=structure,
         settings=settings,

@@ -1,6 +1,6 @@
 """The pairs of spans that an alignment puts together, and their sums for gamma-cat (Mathet 2017)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import add
 from typing import NamedTuple
 
@@ -95,14 +95,6 @@ def _add(sums: Sequence[Categorial], keys: list[str], cells: np.ndarray, terms: 
     for number, row in zip(cells.tolist(), np.column_stack(terms).tolist(), strict=True):
         own, key = sums[number // len(keys)], keys[number % len(keys)]
         own[key] = list(map(add, own[key], row)) if key in own else row
-
-
-def merged(parts: Iterable[Categorial]) -> Categorial:
-    total: Categorial = {}
-    for part in parts:
-        for key, row in part.items():
-            total[key] = list(map(add, total[key], row)) if key in total else row
-    return total
 
 
 def shortened(sums: Categorial) -> Categorial:
