@@ -33,7 +33,7 @@ CARRIED_OUT_ONCE = {
 SECONDS_A_REPEAT = 60
 LAST_FORM = "last_form"
 # These forms sign their sender in, which changes the token that their second sending carries.
-SIGNING_IN = {"sign-in", "join", "join-class", "first-account"}
+SIGNING_IN = {"sign-in", "join", "join-class", "first-account", "connect-account"}
 # static/js/lib/typed.js reads this cookie, and forgets its copy of the form that it names.
 STORED_COOKIE = "accordant_stored"
 FORM_KEY = re.compile("[0-9a-f]{32}")

@@ -9,7 +9,7 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
-from accordant import __version__
+from accordant import __version__, sign_in_settings
 from accordant.home import DATABASE, stored_secret_key
 
 env = environ.Env()
@@ -158,6 +158,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "projects.single_sign_on.newcomers.ways_to_sign_in",
             ],
         },
     }
@@ -181,8 +182,9 @@ AUTH_PASSWORD_VALIDATORS = [
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 if SENDS_MAIL:
-    vars().update(env.email("EMAIL_URL"), EMAIL_TIMEOUT=10)
-    DEFAULT_FROM_EMAIL = env.str("ACCORDANT_MAIL_FROM", "accordant@localhost")
+    vars().update(sign_in_settings.mail(env))
+OIDC_PROVIDER = sign_in_settings.provider(env)
+ALLOWS_PASSWORDS = sign_in_settings.allows_passwords(env)
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 

@@ -19,6 +19,7 @@ MARKS_COOKIE = "accordant_marks"
 MOST_MARKS = 40
 # Scripts read whose browser this is now, so that a page made for another account can empty itself.
 ACCOUNT_COOKIE = "accordant_account"
+NOBODY = "nobody"
 COOKIE_LIFETIME = timedelta(days=365)
 
 
@@ -41,7 +42,11 @@ def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[
 
 
 def note_signed_out(response: HttpResponse) -> None:
-    _set_cookie(response, ACCOUNT_COOKIE, "nobody")
+    _set_cookie(response, ACCOUNT_COOKIE, NOBODY)
+
+
+def was_signed_out(request: HttpRequest) -> bool:
+    return request.COOKIES.get(ACCOUNT_COOKIE) == NOBODY
 
 
 def storage_owner(member: Member) -> str:

@@ -6,6 +6,7 @@ accounts apart.
 
 from collections.abc import Sequence
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -29,6 +30,7 @@ def account_with(request: HttpRequest, name: str, password: str, accounts: Seque
 
     It counts as a guess. Having an account of the same name must not help anyone to guess at another's.
     """
+    refuse_if_passwords_are_off()
     key = folded(name)
     if not accounts:
         count_guess(key, source_of(request))
@@ -45,6 +47,11 @@ def account_with(request: HttpRequest, name: str, password: str, accounts: Seque
     if refusal := next(filter(None, refusals.values()), None):
         raise refusal
     return None
+
+
+def refuse_if_passwords_are_off() -> None:
+    if not settings.ALLOWS_PASSWORDS:
+        raise Refusal(f"Passwords are turned off here. Sign in with {settings.OIDC_PROVIDER['name']}.")
 
 
 def _refusal_of_guess(name: str, source: Source) -> Refusal | None:

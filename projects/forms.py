@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from common.errors import Refusal
 from projects.actions.class_links import MOST_SEATS
-from projects.credentials import account_with, accounts_called
+from projects.credentials import account_with, accounts_called, refuse_if_passwords_are_off
 from projects.models import NAME_LENGTH, Project, Role, User, Verb
 from projects.thresholds import CUSTOMARY, HIGHEST, LOWEST
 
@@ -25,6 +25,10 @@ class AccountForm(BaseUserCreationForm):
         fields = ["username"]
         field_classes = {"username": UsernameField}
         help_texts = {"username": "Your team sees this name. Letters, digits and . - _ @, with no spaces."}
+
+    def clean(self) -> dict[str, Any] | None:
+        refuse_if_passwords_are_off()
+        return super().clean()
 
 
 class SignInForm(AuthenticationForm):

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from common.errors import Refusal
 from projects.access import memberships
 from projects.actions.seats import free_name, new_account
-from projects.credentials import account_with, accounts_called
+from projects.credentials import account_with, accounts_called, refuse_if_passwords_are_off
 from projects.models import ClassLink, User
 from projects.names import LONGEST_NAME, folded, tidied
 
@@ -49,6 +49,7 @@ class JoiningForm(forms.Form):
 
     def account(self) -> tuple[User, list[User]]:
         """The account with this name and password, or a new and unsaved one, and all accounts of the name."""
+        refuse_if_passwords_are_off()
         name, password = self.cleaned_data["name"], self.cleaned_data["password"]
         # Members are read first, so that a seat which a double click took is seen with its account.
         free = free_name(self.project, name)

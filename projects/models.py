@@ -28,15 +28,25 @@ class User(AbstractBaseUser):
     username = models.CharField(max_length=NAME_LENGTH, unique=True, validators=[UnicodeUsernameValidator()])
     # Names match in any letter case. SQLite can fold only ASCII, so Python does it.
     folded_username = models.TextField(unique=True, editable=False)
-    # An account that a class link made has the name that its owner wrote. Others may have the same.
+    # An account that a class link or single sign-on made has the name of its owner. Others may have the same.
     name = models.CharField(max_length=NAME_LENGTH, blank=True, default="")
     folded_name = models.TextField(db_index=True, editable=False, default="")
     email = models.EmailField(blank=True)
+    # Who the owner is to an OpenID Connect provider.
+    issuer = models.TextField(blank=True, db_default="", default="", editable=False)
+    subject = models.TextField(blank=True, db_default="", default="", editable=False)
     is_administrator = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     USERNAME_FIELD = "username"
     objects = UserManager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issuer", "subject"], condition=~models.Q(subject=""), name="one_account_an_identity"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name or self.username
@@ -45,10 +55,24 @@ class User(AbstractBaseUser):
         self.folded_username, self.folded_name = self.username.casefold(), folded(self.name)
         super().save(*args, **kwargs)
 
+    @property
+    def is_from_class_link(self) -> bool:
+        return bool(self.name) and not self.subject
+
     def clean(self) -> None:
         super().clean()
         if User.objects.filter(folded_username=self.username.casefold()).exclude(pk=self.pk).exists():
             raise ValidationError({"username": "That name is taken."})
+
+
+class DeletedAccount(models.Model):
+    """Tells a restore which accounts of an older backup to delete again. It names nobody."""
+
+    number = models.BigIntegerField()
+    created_at = models.DateTimeField(help_text="With its number, this told the account from all others.")
+
+    def __str__(self) -> str:
+        return f"Account {self.number}"
 
 
 class Token(models.Model):

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from projects.single_sign_on import views as single_sign_on
 from projects.views import (
     all_accounts,
     class_links,
@@ -16,6 +17,9 @@ urlpatterns = [
     path("", projects.home, name="home"),
     path("first-account/", signing_in.first_account, name="first-account"),
     path("sign-in/", signing_in.SignIn.as_view(), name="sign-in"),
+    path("sign-in/provider/", single_sign_on.to_provider, name="provider"),
+    path("sign-in/provider/return/", single_sign_on.from_provider, name="provider-return"),
+    path("sign-in/connect/", single_sign_on.connect_account, name="connect-account"),
     path("sign-out/", signing_out.sign_out, name="sign-out"),
     path("join/<slug:token>/", joining.join, name="join"),
     path("account/", your_account.your_account, name="account"),

@@ -17,7 +17,7 @@ from jobs.watching import look
 from tests.support.servers import Postgres, Redis, missing
 from tests.support.site import Site
 
-pytest_plugins = ["tests.support.cast", "tests.support.scheduling"]
+pytest_plugins = ["tests.support.cast", "tests.support.provider", "tests.support.scheduling"]
 
 ON_POSTGRESQL = connection.vendor == "postgresql"
 # The test processes share the cores with browsers and servers, so a page can take long to do the right thing.

@@ -18,8 +18,10 @@ from annotation.training.steps import next_exercise
 from common.forms import refusals_shown_on
 from projects.access import access_class_link, memberships
 from projects.actions.seats import WHY_CLOSED, NamesakeArrived, take_seat
+from projects.credentials import accounts_called
 from projects.joining_form import JoiningForm
 from projects.models import ClassLink, Member, User
+from projects.single_sign_on.newcomers import visitor
 
 
 @login_not_required
@@ -30,11 +32,14 @@ def join_class(request: HttpRequest, code: str) -> HttpResponse:
         return join_crowd(request, crowd)
     why_closed = WHY_CLOSED.get(link.state)
     context = {"link": link, "why_closed": why_closed}
-    if isinstance(request.user, User):
+    if user := visitor(request):
         if request.method == "POST":
-            return _start(_seat(link, request.user, []))
+            member = _seat(link, user, list(accounts_called(user.name)))
+            if not request.user.is_authenticated:
+                login(request, user)
+            return _start(member)
         seat = memberships(request.user).filter(project=link.project_id).first()
-        return render(request, "accounts/join_class.html", context | {"seat": seat})
+        return render(request, "accounts/join_class.html", context | {"seat": seat, "visitor": user})
     form = JoiningForm(request, link, is_open=not why_closed)
     if form.is_valid():
         with refusals_shown_on(form):

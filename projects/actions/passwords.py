@@ -29,7 +29,7 @@ def member_reset_path(lead: Member, member: Member) -> str:
         raise Refusal(f"{member} has no account. Invite them under People.")
     led = Member.objects.filter(user=lead.user_id, role=Role.LEAD, removed_at=None).values("project")
     beyond = memberships(user).exclude(role=Role.ANNOTATOR, project__in=led)
-    if not user.name or user.is_administrator or beyond.exists():
+    if not user.is_from_class_link or user.is_administrator or beyond.exists():
         raise Refusal(
             f"The account of {member} is not just a seat in your class. "
             "Ask whoever runs this installation for a reset link."
@@ -38,6 +38,8 @@ def member_reset_path(lead: Member, member: Member) -> str:
 
 
 def after_reset(user: User) -> None:
-    """Whoever knew the old password may have made tokens."""
+    """Whoever knew the old password may have made tokens, or connected their own single sign-on."""
+    user.issuer = user.subject = ""
+    user.save(update_fields=["issuer", "subject"])
     user.tokens.all().delete()
     forget_mails(user.email)  # Their links no longer work.

@@ -34,7 +34,7 @@ def free_name(project: Project, name: str) -> str:
     return next(option for option in options if folded(option) not in taken)
 
 
-def new_account(name: str, password: str) -> User:
+def new_account(name: str, password: str | None) -> User:
     """An unsaved account. Call this outside any transaction, since hashing the password takes a while."""
     number = 10**7 + secrets.randbelow(9 * 10**7)
     user = User(name=name, username=f"{slugify(name, allow_unicode=True)[:40]}-{number}".lstrip("-"))

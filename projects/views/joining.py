@@ -10,7 +10,8 @@ from common.forms import refusals_shown_on
 from projects.access import memberships
 from projects.actions.invitations import accept_invitation, find_invitation, used_invitation
 from projects.forms import AccountForm, SignInForm
-from projects.models import Invitation, User
+from projects.models import Invitation
+from projects.single_sign_on.newcomers import visitor
 
 
 @login_not_required
@@ -26,10 +27,13 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _join(request: HttpRequest, invitation: Invitation) -> HttpResponse:
-    if isinstance(request.user, User):
+    if user := visitor(request):
         if request.method == "POST":
-            return redirect(accept_invitation(invitation, request.user).project)
-        return render(request, "accounts/join.html", {"invitation": invitation})
+            member = accept_invitation(invitation, user)
+            if not request.user.is_authenticated:
+                login(request, user)
+            return redirect(member.project)
+        return render(request, "accounts/join.html", {"invitation": invitation, "visitor": user})
     form = AccountForm(request.POST or None)
     if form.is_valid():
         with refusals_shown_on(form):

@@ -12,6 +12,7 @@ from common.forms import refusals_shown_on
 from projects.actions.accounts import create_first_account
 from projects.forms import AccountForm, SignInForm
 from projects.models import User
+from projects.single_sign_on.newcomers import visitor
 
 
 class SignIn(LoginView):
@@ -28,6 +29,11 @@ class SignIn(LoginView):
 def first_account(request: HttpRequest) -> HttpResponse:
     if User.objects.exists():
         return redirect("home")
+    if user := visitor(request):
+        if request.method == "POST":
+            login(request, create_first_account(user))
+            return redirect("home")
+        return render(request, "accounts/first_account.html", {"visitor": user})
     form = AccountForm(request.POST or None)
     if form.is_valid():
         with refusals_shown_on(form):

@@ -17,6 +17,9 @@ administrator  the installation's administrator
 TABLE = """
 health                    GET public
 sign-in                   GET public         POST public
+provider                  GET public
+provider-return           GET public
+connect-account           GET public         POST public
 first-account             GET public
 forgotten-password        GET public         POST public
 reset-password            GET public         POST public

@@ -51,6 +51,8 @@ IN_A_TEST = [
     "api-key",
     "api-admissions",
 ]
+# These are not there without one. tests/projects/test_single_sign_on.py asks for them.
+NEED_A_PROVIDER = {"provider", "provider-return", "connect-account"}
 # One admitted visitor is enough for these.
 SLOW = {"add-demo", "api-schema", "api-report-file", "project-report-file"}
 SLOW |= {"api-bulk-changes"}
@@ -113,7 +115,7 @@ def requests_of(world, ids):
         "api-assignment-changes": {"assignment_id": world.annotator.assignments.filter(revision=0).last().pk},
     }
     for route in routes():
-        for method, level in ACCESS[route.name].items():
+        for method, level in ACCESS[route.name].items() if route.name not in NEED_A_PROVIDER else ():
             deleted = {"guideline_id": unused.pk} if method == "DELETE" else {}
             path = address(world, route, ids | still_open.get(route.name, {}) | deleted)
             if method == "DELETE" and route.name in confirmed:

@@ -44,6 +44,7 @@ LEFT_OUT = {
     "projects.User": "Accounts belong to an installation.",
     "projects.Member.user": "Accounts belong to an installation.",
     "projects.Member.promoted_at": "It is about an account, and those belong to an installation.",
+    "projects.DeletedAccount": "Accounts belong to an installation.",
     "projects.Token": "A secret.",
     "projects.Invitation": "A secret.",
     "projects.ClassLink": "A secret.",
