@@ -2,6 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from accordant import api_docs, health, views
+from accordant.leaving import views as leaving
 from annotation.views.joining import join_class
 
 APPS_WITH_API = ["projects", "guidelines", "annotation", "agreement", "curation", "search", "quantification"]
@@ -11,6 +12,8 @@ urlpatterns = [
     path("projects/<int:project_id>/", views.overview, name="project"),
     path("class/<str:code>/", join_class, name="join-class"),
     path("health/", health.health, name="health"),
+    path("account/delete/", leaving.deletion_page, name="delete-account"),
+    path("api/v1/account/deletion/", leaving.AccountDeletion.as_view(), name="api-delete-account"),
     path("demo/", views.add_demo, name="add-demo"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/v1/docs/", api_docs.Docs.as_view(url_name="api-schema"), name="api-docs"),

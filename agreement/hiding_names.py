@@ -1,5 +1,6 @@
 """Reports as they read with pseudonyms. The rows that are changed here must not be saved."""
 
+from collections.abc import Callable
 from typing import Any
 
 from agreement.changes import Step
@@ -28,7 +29,7 @@ def hide_names(project: Project, stages: list[Stage]) -> dict[int, str]:
         round_.name = f"round-{number}"
         hide_guideline_name(round_.version)
         if report:
-            _rename(report, by_name)
+            _rename(report, lambda name: by_name.get(name, FORMER_MEMBER))
     return by_member
 
 
@@ -57,10 +58,14 @@ def hide_guideline_name(version: GuidelineVersion) -> None:
         version.guideline.name = version.guideline.pseudonym
 
 
-def _rename(report: Report, by_name: dict[str, str]) -> None:
-    def hidden(name: str) -> str:
-        return by_name.get(name, FORMER_MEMBER)
+def rename_in_stored_reports(project: Project, new_names: dict[str, str]) -> None:
+    """Unlike the rest of this module, this saves. What is only kept to save time is deleted."""
+    for report in Report.objects.filter(round__project=project).exclude(by_annotator={}).iterator():
+        _rename(report, lambda name: new_names.get(name, name))
+        report.save(update_fields=["by_annotator", "findings"])
 
+
+def _rename(report: Report, hidden: Callable[[str], str]) -> None:
     people = report.people
     for pair in people["pairs"]:
         pair["annotators"] = sorted(map(hidden, pair["annotators"]))

@@ -2,6 +2,7 @@ import secrets
 from datetime import datetime
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
@@ -54,6 +55,10 @@ class User(AbstractBaseUser):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.folded_username, self.folded_name = self.username.casefold(), folded(self.name)
         super().save(*args, **kwargs)
+
+    @property
+    def has_password(self) -> bool:
+        return settings.ALLOWS_PASSWORDS and self.has_usable_password()
 
     @property
     def is_from_class_link(self) -> bool:

@@ -4,7 +4,10 @@ from unicodedata import normalize
 
 import regex
 
+from common.text import digest
+
 LONGEST_NAME = 70
+VEIL = "sha256:"
 _UNSEEN = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}]+")
 # A phone types a curly apostrophe where a laptop types a straight one.
 _APOSTROPHES = str.maketrans("’‘`", "'''")
@@ -18,3 +21,8 @@ def tidied(name: str) -> str:
 def folded(name: str) -> str:
     """What is compared. "Anna O’Neil" and "anna  o'neil" both give "annao'neil"."""
     return _UNSEEN.sub("", normalize("NFKC", name)).casefold().translate(_APOSTROPHES)
+
+
+def veiled(name: str) -> str:
+    """What is kept of a deleted account's name: enough to recognise it, but not to read it."""
+    return VEIL + digest(name)[:16]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
@@ -10,8 +11,10 @@ from django.core import signing
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 
+from accordant.leaving.actions import delete_again
+from projects.actions.accounts import make_administrator
 from projects.actions.members import is_only_lead
-from projects.models import ClassLink, Invitation, Member, Project, Role, Token, User
+from projects.models import ClassLink, DeletedAccount, Invitation, Member, Project, Role, Token, User
 
 
 @contextmanager
@@ -40,8 +43,20 @@ class _Access:
         self.class_links: dict[str, ClassLink] = {}
         with suppress(DatabaseError), transaction.atomic():  # An earlier release's database has none.
             self.class_links = {link.code: link for link in ClassLink.objects.all()}
+        self.administrator = (
+            User.objects.filter(is_administrator=True).values_list("pk", "created_at").first()
+        )
+        self.identities: dict[tuple[int, datetime], dict[str, str]] = {}
+        self.deleted: set[tuple[int, datetime]] = set()
+        with suppress(DatabaseError), transaction.atomic():
+            for pk, made, issuer, subject in User.objects.values_list(
+                "pk", "created_at", "issuer", "subject"
+            ):
+                self.identities[pk, made] = {"issuer": issuer, "subject": subject}
+            self.deleted = set(DeletedAccount.objects.values_list("number", "created_at"))
 
     def impose(self) -> None:
+        self._impose_accounts()
         for user in User.objects.all():
             if password := self.passwords.get((user.pk, user.created_at)):
                 User.objects.filter(pk=user.pk).update(password=password)
@@ -53,6 +68,22 @@ class _Access:
                     self._narrow(member)
                 for link in project.class_links.filter(withdrawn_at=None):
                     self._narrow_link(link)
+
+    def _impose_accounts(self) -> None:
+        restored = {(user.pk, user.created_at): user for user in User.objects.order_by("pk")}
+        staying = [user for key, user in restored.items() if key not in self.deleted]
+        if self.administrator in restored:
+            make_administrator(restored[self.administrator])
+        for number, made in self.deleted:
+            DeletedAccount.objects.get_or_create(number=number, created_at=made)
+            if user := restored.get((number, made)):
+                # Its successor may have joined after the backup. `resetpassword` opens the oldest account.
+                if staying and not User.objects.filter(is_administrator=True).exclude(pk=number).exists():
+                    make_administrator(staying[0])
+                delete_again(user)
+        for key in restored.keys() & self.identities.keys():
+            User.objects.filter(**self.identities[key]).exclude(subject="").update(issuer="", subject="")
+            User.objects.filter(pk=key[0]).update(**self.identities[key])
 
     def _narrow_link(self, link: ClassLink) -> None:
         if later := self.class_links.get(link.code):

@@ -12,6 +12,7 @@ from exchange.exporting.submissions import Entry
 from exchange.formats.records import DEFAULT_ANNOTATOR, DEFAULT_QUESTION, PLACEHOLDER_TEXT
 from guidelines.models import GuidelineVersion
 from projects.models import Project
+from projects.names import VEIL, veiled
 
 SHARED = "annotator"  # in place of a first name or surname that several members have
 _OWN_WORDS = {DEFAULT_ANNOTATOR, DEFAULT_QUESTION, SHARED}
@@ -22,6 +23,9 @@ _NAME = (
     rf"(?V1)(?:(?<![\p{{L}}\p{{N}}])|{_HUMP})(?i:\L<spaced>)"
     rf"(?:(?![\p{{L}}\p{{M}}\p{{N}}])|(?<=\p{{L}}{{3}})(?=\d+(?![\p{{L}}\p{{N}}]))|{_HUMP})|\L<unspaced>"
 )
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_PART_OF_A_WORD = regex.compile(r"\p{Lu}*[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+")
+LONGEST_UNSPACED = 20
 _QUOTED = regex.compile("“.*”")
 # The keys of an entry under which users' words stand, and those that hold lists of such entries.
 _WORDED = {"id", "label", "labels", "category", "question", "attributes", "meta", "shares", "by_label"}
@@ -39,7 +43,9 @@ def aliases(project: Project, pseudonyms: Mapping[int, str]) -> dict[str, str]:
     for pk, former, *names in members.values_list(
         "pk", "former_names", "name", "user__username", "user__name"
     ):
-        for name in (form for given in [*names, *former] if given for form in _forms(given)):
+        whole |= {name: pseudonyms[pk] for name in former if name.startswith(VEIL)}
+        readable = [name for name in [*names, *former] if name and not name.startswith(VEIL)]
+        for name in (form for given in readable for form in _forms(given)):
             words = regex.findall(r"[\p{L}\p{M}\p{N}]+", name.partition("@")[0])
             whole |= dict.fromkeys(
                 [name, *(joint.join(words) for joint in ("", " ", "_", "-", "."))], pseudonyms[pk]
@@ -96,6 +102,7 @@ class Mask:
         self._pattern = regex.compile(
             _NAME, spaced=[*aliases.keys() - unspaced, "\0"], unspaced=[*unspaced, "\0"]
         )
+        self._has_veiled = any(name.startswith(VEIL) for name in aliases)
         self._replaced = lru_cache(10_000)(self._replace)
         self._given: dict[str, str] = {}
         self._taken: set[str] = set()
@@ -169,4 +176,16 @@ class Mask:
         return value
 
     def _replace(self, text: str) -> str:
-        return self._pattern.sub(lambda found: self._aliases.get(found[0].casefold(), SHARED), text)
+        text = self._pattern.sub(lambda found: self._aliases.get(found[0].casefold(), SHARED), text)
+        return _WORD.sub(lambda found: self._unveil(found[0]), text) if self._has_veiled else text
+
+    def _unveil(self, word: str) -> str:
+        """Only hashes are left of a deleted account's names, so each thing that could be one is tried."""
+        tried = [word, *_PART_OF_A_WORD.findall(word)]
+        for start in (found.start() for found in _UNSPACED.finditer(word)):
+            tried += [word[start:end] for end in range(min(len(word), start + LONGEST_UNSPACED), start, -1)]
+        for part in tried:
+            if pseudonym := self._aliases.get(veiled(part.casefold())):
+                before, _, after = word.partition(part)
+                return self._unveil(before) + pseudonym + self._unveil(after)
+        return word

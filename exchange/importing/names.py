@@ -15,6 +15,7 @@ from exchange.formats.records import DEFAULT_ANNOTATOR, Annotation
 from exchange.formats.variables import forms_of
 from guidelines.scheme import Scheme
 from projects.models import NAME_LENGTH, Project
+from projects.names import VEIL, veiled
 
 # What a browser or a file manager adds to the name of a second copy.
 _COPY = re.compile(r"( ?\([0-9]{1,2}\)|( -)? (copy|kopie|copie|copia)( [0-9]{1,2})?)+$", re.IGNORECASE)
@@ -32,7 +33,9 @@ class Annotators:
         self._spelt: dict[str, set[str]] = {}
         for member in members:
             for name in member.name, *member.former_names:
-                self._spelt.setdefault(forms_of(name)[1], set()).add(member.name)
+                self._spelt.setdefault(name if name.startswith(VEIL) else forms_of(name)[1], set()).add(
+                    member.name
+                )
         self._working = {member.name: _words(member.name) for member in members if member.works}
         # Names such as “Anna” or “anna (1)”, which stand for a member unless their work contradicts hers.
         self._copies: set[str] = set()
@@ -85,7 +88,9 @@ class Annotators:
         return name
 
     def _spelt_like(self, name: str) -> list[str]:
-        return [name] if name in self._members else sorted(self._spelt.get(forms_of(name)[1], ()))
+        form = forms_of(name)[1]
+        found = self._spelt.get(form) or self._spelt.get(veiled(form), ())
+        return [name] if name in self._members else sorted(found)
 
     def _ask(self, name: str, members: list[str], place: str, relation: str) -> None:
         self._asked.add(name)

@@ -2,7 +2,7 @@ import secrets
 
 from django.db import connection, transaction
 
-from common.errors import Conflict
+from common.errors import Conflict, Deleted
 from common.text import digest
 from projects.actions.projects import adopt_leaderless_projects
 from projects.models import User
@@ -20,6 +20,14 @@ def create_first_account(user: User) -> User:
     user.save()
     adopt_leaderless_projects()
     return user
+
+
+@transaction.atomic
+def make_administrator(user: User) -> None:
+    """There is one administrator, so whoever was that before no longer is."""
+    if not User.objects.filter(pk=user.pk).update(is_administrator=True):
+        raise Deleted("The account")
+    User.objects.filter(is_administrator=True).exclude(pk=user.pk).update(is_administrator=False)
 
 
 def create_token(user: User, name: str) -> str:

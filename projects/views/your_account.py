@@ -28,8 +28,7 @@ def your_account(request: HttpRequest) -> HttpResponse:
     if token.is_valid():
         secret, token = create_token(user, token.cleaned_data["name"]), TokenForm()
     session = Source(str(request.session.session_key))
-    has_password = settings.ALLOWS_PASSWORDS and user.has_usable_password()
-    for form in (password, email) if has_password else ():
+    for form in (password, email) if user.has_password else ():
         if not form.is_bound:
             continue
         count_guess(user.username, session)
@@ -42,8 +41,8 @@ def your_account(request: HttpRequest) -> HttpResponse:
             return redirect("account")
     context = {
         "token_form": token,
-        "password_form": password if has_password else None,
-        "email_form": email if has_password and settings.SENDS_MAIL else None,
+        "password_form": password if user.has_password else None,
+        "email_form": email if user.has_password and settings.SENDS_MAIL else None,
         "secret": secret,
         "tokens": user.tokens.order_by("pk"),
     }

@@ -86,6 +86,7 @@ def bodies(world, case):
         **{name: {"round": world.queue.pk, "completion_code": "C1"} for name in ("crowd", "api-crowd")},
         "account": named,
         "all-accounts": {"account": "bob"},
+        **{name: {"password": PASSWORD} for name in ("delete-account", "api-delete-account")},
         "new-project": named,
         "api-projects": named,
         "project-settings": named,

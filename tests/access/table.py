@@ -29,6 +29,8 @@ sign-out                  GET public         POST account
 home                      GET account
 account                   GET account        POST account
 all-accounts              GET administrator  POST administrator
+delete-account            GET account        POST account
+api-delete-account        POST account
 new-project               GET account        POST account
 add-demo                  POST account
 api-schema                GET public

@@ -168,6 +168,8 @@ def test_each_route_admits_those_in_the_table_and_nobody_else(world, visitors):
                 continue  # tests/projects/test_class_links.py has the refusal.
             if route.name in ("join", "join-class") and request[1] == "POST" and who in MEMBERS:
                 continue  # They have joined.
+            if route.name.endswith("delete-account") and is_admitted and who != "annotator":
+                continue  # A project's only lead and the administrator have to hand over first.
             was_admitted |= is_admitted
             answer = visitor.ask(*request)
             faults += [f"{who}: {answer} {fault}" for fault in faults_of(answer, is_admitted, who)]

@@ -1,0 +1,53 @@
+"""Putting a member's pseudonym wherever Accordant itself stored their name."""
+
+from django.db.models import Q
+from django.utils import timezone
+
+from agreement.hiding_names import rename_in_stored_reports
+from annotation.actions.rounds import note_changed_submissions
+from common.text import unused_name
+from exchange.exporting.masking import Mask, aliases
+from exchange.formats.variables import forms_of
+from exchange.models import Import, Restoration
+from projects.models import Member
+from projects.names import veiled
+from projects.pseudonyms import pseudonyms
+
+
+def erase_name(member: Member) -> None:
+    """The caller holds the project's lock."""
+    assert member.user
+    project, by_member = member.project, pseudonyms(member.project)
+    others = set(project.members.exclude(pk=member.pk).values_list("name", flat=True))
+    pseudonym = unused_name(by_member[member.pk], others)
+    names = {member.name, *member.former_names}
+    spellings = {name for name, own in aliases(project, by_member).items() if own == by_member[member.pk]}
+    # "Anna 2" is someone else, and stays as she is when "Anna" goes.
+    mask = Mask(dict.fromkeys(spellings, pseudonym) | {name.casefold(): name for name in others})
+    _rewrite_log(member, pseudonym, mask)
+    rename_in_stored_reports(project, dict.fromkeys(names, pseudonym))
+    _delete_previews(member)
+    # Files that are imported again still have the name, and so may what people typed.
+    member.former_names = sorted(map(veiled, spellings | {forms_of(name)[1] for name in names}))
+    member.name, member.user, member.removed_at = pseudonym, None, member.removed_at or timezone.now()
+    member.save()
+    for round_id in sorted(set(member.assignments.values_list("round", flat=True))):
+        note_changed_submissions(round_id)
+
+
+def _rewrite_log(member: Member, pseudonym: str, mask: Mask) -> None:
+    assert member.user
+    events = member.project.events
+    events.filter(actor=member.user.username if not member.user.name else member.name).update(actor=pseudonym)
+    for subject in set(events.values_list("subject", flat=True)):
+        if (masked := mask.prose(subject)) != subject:
+            events.filter(subject=subject).update(subject=masked)
+    for invitation in member.project.invitations.exclude(note=""):
+        invitation.note = "" if mask.prose(invitation.note) != invitation.note else invitation.note
+        invitation.save(update_fields=["note"])
+
+
+def _delete_previews(member: Member) -> None:
+    """What a finished import or restore showed of its files lists the annotators, and is not needed again."""
+    Import.objects.filter(~Q(imported_at=None), project=member.project_id).delete()
+    Restoration.objects.filter(project=member.project_id).delete()
