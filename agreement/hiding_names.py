@@ -59,7 +59,7 @@ def hide_guideline_name(version: GuidelineVersion) -> None:
 
 
 def rename_in_stored_reports(project: Project, new_names: dict[str, str]) -> None:
-    """Unlike the rest of this module, this saves. What is only kept to save time is deleted."""
+    """Unlike the rest of this module, this saves."""
     for report in Report.objects.filter(round__project=project).exclude(by_annotator={}).iterator():
         _rename(report, lambda name: new_names.get(name, name))
         report.save(update_fields=["by_annotator", "findings"])

@@ -4,8 +4,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agreement.hiding_names import rename_in_stored_reports
+from agreement.models import Measurement
 from annotation.actions.rounds import note_changed_submissions
 from common.text import unused_name
+from curation.models import Evaluation
 from exchange.exporting.masking import Mask, aliases
 from exchange.formats.variables import forms_of
 from exchange.models import Import, Restoration
@@ -26,7 +28,7 @@ def erase_name(member: Member) -> None:
     mask = Mask(dict.fromkeys(spellings, pseudonym) | {name.casefold(): name for name in others})
     _rewrite_log(member, pseudonym, mask)
     rename_in_stored_reports(project, dict.fromkeys(names, pseudonym))
-    _delete_previews(member)
+    _delete_derived(member)
     # Files that are imported again still have the name, and so may what people typed.
     member.former_names = sorted(map(veiled, spellings | {forms_of(name)[1] for name in names}))
     member.name, member.user, member.removed_at = pseudonym, None, member.removed_at or timezone.now()
@@ -47,7 +49,10 @@ def _rewrite_log(member: Member, pseudonym: str, mask: Mask) -> None:
         invitation.save(update_fields=["note"])
 
 
-def _delete_previews(member: Member) -> None:
-    """What a finished import or restore showed of its files lists the annotators, and is not needed again."""
+def _delete_derived(member: Member) -> None:
+    """These rows list annotators by name. They can be computed again, or were only a preview."""
+    own = member.assignments.all()
+    Measurement.objects.filter(round__in=own.values("round"), document__in=own.values("document")).delete()
+    Evaluation.objects.filter(round__in=own.values("round"), result__isnull=False).delete()
     Import.objects.filter(~Q(imported_at=None), project=member.project_id).delete()
     Restoration.objects.filter(project=member.project_id).delete()

@@ -1,1 +1,1 @@
-"""Signing in through an OpenID Connect provider. docs/accounts.md describes it for those who run it."""
+"""Signing in through an OpenID Connect provider. See docs/access.md."""
