@@ -138,6 +138,7 @@ MIDDLEWARE = [
     "projects.browsers.middleware",
     "accordant.sent_forms.middleware",
 ]
+SESSION_ENGINE = "accordant.sessions"
 CSRF_FAILURE_VIEW = "accordant.sent_forms.csrf_failure"
 
 ROOT_URLCONF = "accordant.urls"

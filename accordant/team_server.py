@@ -1,9 +1,12 @@
 """The web server behind `accordant web`: gunicorn, as it should run behind a proxy."""
 
+import gc
 import socket
 from collections.abc import Callable
+from importlib import import_module
 
 from django.db import connection
+from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from accordant.server import THREADS
@@ -24,6 +27,10 @@ class TeamServer(BaseApplication):
             "limit_request_line": 8190,
             "control_socket_disable": True,
         }
+        # Done once before the processes fork, this keeps nobody's first save waiting.
+        get_resolver().reverse_dict  # noqa: B018
+        import_module("drf_spectacular.generators")
+        gc.freeze()  # A collection would stop every thread to walk all that has been imported.
         connection.close()  # Or the forked processes would share it.
         super().__init__()
 

@@ -9,6 +9,7 @@ APPS_WITH_API = ["projects", "guidelines", "annotation", "agreement", "curation"
 handler404, handler500 = views.not_found, views.server_error
 
 urlpatterns = [
+    path("", include("annotation.editor.urls")),  # Routes are tried in order, and most requests are saves.
     path("projects/<int:project_id>/", views.overview, name="project"),
     path("class/<str:code>/", join_class, name="join-class"),
     path("health/", health.health, name="health"),

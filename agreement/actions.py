@@ -13,7 +13,7 @@ from agreement.models import Origin, Report, Upkeep
 from agreement.peeking import refuse_peeking
 from agreement.queries import latest_report, pending_report
 from agreement.reliability.table import is_incomplete
-from annotation.locks import lock_round
+from annotation.locks import lock_project_for
 from annotation.models import Assignment, Round, Status
 from annotation.sets.queries import running_trials
 from common.errors import Refusal
@@ -55,7 +55,7 @@ def request_report(round_: Round, parameters: Mapping[str, Any] | None = None) -
     Parameters that are not given stay as in the last report that was asked for on the round, or else in the
     project, so that rounds can be compared.
     """
-    lock_round(round_)
+    lock_project_for(round_)
     refuse_peeking(round_)
     latest, pending = latest_report(round_), pending_report(round_)
     before = _parameters_of(round_.reports.filter(origin=Origin.ASKED))
@@ -120,7 +120,7 @@ def keep_downloaded(reports: Iterable[Report]) -> None:
 @transaction.atomic
 def stop_report(round_: Round, *, withdraw: bool = False) -> None:
     """Cancel the pending report, and let the round rest. With `withdraw`, nobody waits for it any more."""
-    lock_round(round_)
+    lock_project_for(round_)
     pending, latest = pending_report(round_), latest_report(round_)
     if pending is None:
         return

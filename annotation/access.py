@@ -23,16 +23,20 @@ from annotation.models import (
 from annotation.precedent import ShownGold
 from annotation.queue.models import Queue, QueuedDocument, QueueMember, QueueState
 from annotation.training.models import AnswerKey, Purpose
+from common.prepared import Prepared
 from projects.access import Visitor, access_project
 from projects.models import Member
+
+_round = Prepared(lambda pk: Round.with_training.select_related("version", "project").filter(pk=pk))
 
 
 def access_round(
     user: Visitor, round_id: int, *, lead: bool = False, training: bool = False
 ) -> tuple[Round, Member]:
     """A practice or a test is found only with `training`, so it has no report, cases or gold."""
-    rounds = Round.with_training if training else Round.objects
-    round_ = get_object_or_404(rounds.select_related("version", "project"), pk=round_id)
+    round_ = _round.first(round_id)
+    if round_ is None or (round_.purpose and not training):
+        raise Http404("No Round matches the given query.")
     member = access_project(user, round_.project_id, lead=lead)
     if round_.part_of_id and not visible_rounds(member).filter(pk=round_id).exists():
         raise Http404("That round is another group's.")
@@ -47,7 +51,7 @@ def access_set(user: Visitor, set_id: int, *, lead: bool = False) -> tuple[Round
 def visible_rounds(member: Member) -> QuerySet[Round]:
     """Of a round in groups or a trial, an annotator knows only the parts in which they have documents."""
     rounds = Round.objects.filter(project=member.project_id)
-    own = Exists(Assignment.objects.filter(round=OuterRef("pk"), annotator=member))
+    own = Exists(Assignment.objects.filter(round=OuterRef("pk"), annotator=member.pk))
     return rounds if member.is_lead else rounds.filter(Q(part_of=None) | own)
 
 
@@ -56,14 +60,17 @@ def discussed_rounds(member: Member) -> QuerySet[Round]:
     return visible_rounds(member).exclude(discussion_opened_at=None)
 
 
+@Prepared
+def _assignment(pk: int) -> QuerySet[Assignment]:
+    found = Assignment.objects.select_related("round__version", "round__assistance", "annotator")
+    return found.defer("round__version__instructions").filter(pk=pk)
+
+
 def access_own_assignment(user: Visitor, assignment_id: int) -> tuple[Assignment, Member]:
     """Work in progress is its annotator's alone; not even a lead opens it."""
-    # This is one query, since every save comes through here.
-    found = Assignment.objects.select_related("round__version", "round__assistance", "annotator").filter(
-        pk=assignment_id
-    )
-    for assignment in found if user.is_authenticated else ():
+    for assignment in _assignment(assignment_id) if user.is_authenticated else ():
         if assignment.annotator.user_id == user.pk and assignment.annotator.removed_at is None:
+            assignment.round.version.share_scheme()
             return assignment, assignment.annotator
     raise Http404("That is not your assignment.")
 
@@ -142,22 +149,22 @@ def could_draw(queue: Queue, member: Member, *, even_skipped: bool = False) -> Q
     same = Q(document=OuterRef("document"))
     here = Assignment.objects.filter(same, round=queue.round_id)
     given_up = [Status.WITHDRAWN, *[Status.SKIPPED] * even_skipped]
-    barred: list[QuerySet[Any, Any]] = [here.filter(annotator=member).exclude(status__in=given_up)]
+    barred: list[QuerySet[Any, Any]] = [here.filter(annotator=member.pk).exclude(status__in=given_up)]
     given = given_documents(member).filter(same)
     if queue.round.given:
-        barred.append(Assignment.objects.filter(same, annotator=member, status__in=UNFINISHED))
+        barred.append(Assignment.objects.filter(same, annotator=member.pk, status__in=UNFINISHED))
         barred.append(given.filter(round__given_from=queue.round_id))
     else:
         barred += [given, exposed_documents(member).filter(same).exclude(round=queue.round_id)]
-        barred.append(ShownGold.objects.filter(same, member=member))
+        barred.append(ShownGold.objects.filter(same, member=member.pk))
     rows = QueuedDocument.objects.filter(round=queue.round_id)
     if member.is_lead:
         # A lead could read the work from before they were chosen, and that on a finished document.
-        since = queue.chosen.filter(member=member).values("chosen_at")
-        barred.append(here.exclude(annotator=member).filter(changes__made_at__lt=Subquery(since)))
+        since = queue.chosen.filter(member=member.pk).values("chosen_at")
+        barred.append(here.exclude(annotator=member.pk).filter(changes__made_at__lt=Subquery(since)))
         rows = rows.filter(was_finished=False)
     elif member.led_until:
-        barred.append(here.exclude(annotator=member).filter(changes__made_at__lt=member.led_until))
+        barred.append(here.exclude(annotator=member.pk).filter(changes__made_at__lt=member.led_until))
     # Given NOT EXISTS, PostgreSQL may compare each row with every one of the member's assignments.
     # Given a plain IS NULL, it expects no row to pass, and may look at all before it takes the first.
     bar = Coalesce(*(Subquery(each.values("pk")[:1]) for each in barred))
@@ -181,9 +188,9 @@ def exposed_documents(member: Member) -> QuerySet[Assignment, int]:
         readable &= Q(round__in=discussed_rounds(member))
         if member.led_until:
             readable |= _readable_by_leads_until(member.led_until)
-    shown = ShownGold.objects.filter(member=member, document=OuterRef("document"))
-    practised = Q(annotator=member, status=Status.SCORED, round__purpose=Purpose.PRACTICE)
-    readable = (readable & ~Q(annotator=member)) | Exists(shown) | practised
+    shown = ShownGold.objects.filter(member=member.pk, document=OuterRef("document"))
+    practised = Q(annotator=member.pk, status=Status.SCORED, round__purpose=Purpose.PRACTICE)
+    readable = (readable & ~Q(annotator=member.pk)) | Exists(shown) | practised
     seen = Assignment.objects.filter(readable, round__project=member.project_id)
     return seen.values_list("document", flat=True)
 
@@ -200,7 +207,7 @@ def _readable_by_leads_until(time: datetime) -> Q:
 
 def given_documents(member: Member) -> QuerySet[Assignment, int]:
     """Ids of the documents on which the member is given spans, which come from others' work."""
-    own = Assignment.objects.filter(annotator=member).exclude(round__given="")
+    own = Assignment.objects.filter(annotator=member.pk).exclude(round__given="")
     return own.values_list("document", flat=True)
 
 

@@ -9,8 +9,9 @@ from annotation.assistance import models as _assistance  # noqa: F401
 from annotation.crowds import models as _crowds  # noqa: F401
 from annotation.queue import models as _queue  # noqa: F401
 from annotation.samples import models as _samples  # noqa: F401 (Django finds them here)
-from annotation.training.models import Purpose
+from annotation.training.models import AnswerKey, Purpose
 from annotation.work import Work, empty_work
+from common.prepared import Prepared
 from guidelines.models import Guideline, GuidelineVersion
 from projects.models import NAME_LENGTH, Member, Project
 
@@ -142,6 +143,9 @@ class Given(models.TextChoices):
     EDITABLE = "editable", "Correct them, and add more"
 
 
+_first_key = Prepared(lambda round_id: AnswerKey.objects.filter(round=round_id).values_list("pk")[:1])
+
+
 class OrdinaryRounds(models.Manager["Round"]):
     """Leaves out practices and tests, so that no list, report or export of rounds has to."""
 
@@ -182,7 +186,7 @@ class Round(models.Model):
     @cached_property
     def hides_names(self) -> bool:
         """Whether annotators go without its documents' names and ids, by which its checks would stand out."""
-        return not self.purpose and not self.in_discussion and self.answer_keys.exists()
+        return not self.purpose and not self.in_discussion and bool(_first_key(self.pk))
 
     @property
     def is_in_trial(self) -> bool:
@@ -258,6 +262,11 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["round", "annotator", "status"]),
             models.Index(fields=["annotator", "status", "document"]),
+            models.Index(
+                fields=["round", "annotator", "id"],
+                condition=models.Q(status__in=UNFINISHED),
+                name="next_to_annotate",
+            ),
             models.Index(
                 fields=["round", "status"],
                 condition=models.Q(active_at__isnull=False),

@@ -44,6 +44,5 @@ urlpatterns = [
         flags.change_reply,
         name="change-reply",
     ),
-    path("", include("annotation.editor.urls")),
     path("", include("annotation.training.urls")),
 ]

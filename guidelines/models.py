@@ -1,4 +1,5 @@
-from functools import cached_property
+import json
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.db import models
@@ -131,10 +132,19 @@ class GuidelineVersion(models.Model):
     def scheme(self) -> Scheme:
         return give_ids(Scheme.model_validate(self.scheme_data))
 
+    def share_scheme(self) -> None:
+        """Use the `scheme` that earlier requests have parsed, which the caller must then not change."""
+        self.scheme = _shared_scheme(json.dumps(self.scheme_data))
+
     @property
     def stamp(self) -> str:
         """A text that changes whenever the draft is saved or published."""
         return f"{self.number}.{self.revision}"
+
+
+@lru_cache(maxsize=32)
+def _shared_scheme(stored: str) -> Scheme:
+    return GuidelineVersion(scheme_data=json.loads(stored)).scheme
 
 
 class Rating(models.Model):

@@ -5,20 +5,28 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404
 
+from common.prepared import Prepared
 from projects.models import ClassLink, Member, User
 
 Visitor = User | AnonymousUser
 
 
 def memberships(user: Visitor) -> QuerySet[Member]:
-    if not isinstance(user, User):
-        return Member.objects.none()
-    return Member.objects.filter(user=user, removed_at=None).select_related("project")
+    return _of_user(user.pk) if isinstance(user, User) else Member.objects.none()
+
+
+def _of_user(user_id: int) -> QuerySet[Member]:
+    return Member.objects.filter(user=user_id, removed_at=None).select_related("project")
+
+
+@Prepared
+def _membership(user_id: int, project_id: int) -> QuerySet[Member]:
+    return _of_user(user_id).filter(project=project_id)
 
 
 def access_project(user: Visitor, project_id: int, *, lead: bool = False) -> Member:
     """The user's membership. To an outsider the project does not exist."""
-    member = memberships(user).filter(project=project_id).first()
+    member = _membership.first(user.pk, project_id) if isinstance(user, User) else None
     if member is None:
         raise Http404("There is no such project, or you are not a member of it.")
     if lead and not member.is_lead:

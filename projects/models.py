@@ -10,6 +10,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from common.prepared import Prepared
 from projects.names import folded
 from projects.thresholds import CUSTOMARY
 
@@ -21,6 +22,14 @@ CODE_LETTERS = "bcdfghjkmnpqrstvwxz"
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(folded_username=(username or "").casefold())
+
+    def get(self, *conditions: Any, **values: Any) -> "User":
+        """Django asks for each request's account in this way, so that query is prepared."""
+        is_by_id = not conditions and values.keys() == {"pk"} and isinstance(values["pk"], int)
+        return (is_by_id and _user.first(values["pk"])) or super().get(*conditions, **values)
+
+
+_user: Prepared["User"] = Prepared(lambda pk: User.objects.filter(pk=pk))
 
 
 class User(AbstractBaseUser):

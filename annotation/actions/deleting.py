@@ -7,6 +7,7 @@ from django.db import IntegrityError, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from annotation.actions.rounds import note_changed_submissions
+from annotation.locks import hold_round
 from annotation.models import HANDED_IN, Assignment, Document, Flag, Group, Round, RoundSet, SourceFile
 from annotation.queries import rounds_of
 from annotation.samples.queries import all_drawn
@@ -105,7 +106,9 @@ def _lock(thing: Thing) -> list[int]:
         rounds = Round.with_training.filter(pk=thing.pk)
     else:
         rounds = rounds_of(thing)
-    round_ids = list(rounds.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
+    round_ids = list(rounds.order_by("pk").values_list("pk", flat=True))
+    for round_id in round_ids:
+        hold_round(round_id)
     list(
         Assignment.objects.filter(pk__in=_assignments(thing)).select_for_update(no_key=True).values_list("pk")
     )

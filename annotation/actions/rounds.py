@@ -4,11 +4,10 @@ from itertools import repeat
 from statistics import mode
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from annotation.given import Start
-from annotation.locks import lock_round
+from annotation.locks import hold_round, lock_round, raise_revision
 from annotation.models import Assignment, Document, GivenSpans, Round, RoundSet
 from annotation.queries import latest_teams
 from annotation.queue.models import Queue
@@ -159,4 +158,5 @@ def open_discussion(round_: Round) -> None:
 
 
 def note_changed_submissions(round_id: int) -> None:
-    Round.objects.filter(pk=round_id).update(revision=F("revision") + 1)
+    hold_round(round_id)
+    raise_revision(round_id)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from pydantic import BaseModel
 
 from annotation.assistance.models import Assistance, ShownSuggestion, Suggestion
 from annotation.models import UNFINISHED, Assignment, Document, Round
+from common.prepared import Prepared
 
 
 class Suggested(BaseModel):
@@ -43,13 +44,17 @@ def send_suggestions(assignments: Sequence[Assignment]) -> dict[int, Suggested]:
 
 def note_assistance(assignment: Assignment) -> None:
     """Set on a submission whether its annotator has seen suggestions on the document, in any round."""
-    person, document = assignment.annotator_id, assignment.document_id
-    shown = ShownSuggestion.objects.filter(member=person, document=document)
-    earlier = Assignment.objects.filter(annotator=person, document=document, assisted=True)
-    if Document.objects.filter(Exists(shown) | Exists(earlier), pk=document).exists():
+    if _if_shown(assignment.annotator_id, assignment.document_id):
         assignment.assisted, assignment.lacked_suggestions = True, None
     elif _are_due(assignment):
         assignment.lacked_suggestions = True
+
+
+@Prepared
+def _if_shown(person: int, document: int) -> QuerySet[Document, tuple[int]]:
+    shown = ShownSuggestion.objects.filter(member=person, document=document)
+    earlier = Assignment.objects.filter(annotator=person, document=document, assisted=True)
+    return Document.objects.filter(Exists(shown) | Exists(earlier), pk=document).values_list("pk")
 
 
 def _are_due(assignment: Assignment) -> bool:

@@ -1,10 +1,10 @@
 """The one way in which an annotator's work changes."""
 
 from itertools import islice
+from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.access import blind_work_before, why_wait
@@ -25,37 +25,64 @@ from annotation.editor.operations import (
 )
 from annotation.editor.queries import earlier_turn, why_stays_finished
 from annotation.editor.timing import add_time
-from annotation.models import UNFINISHED, Assignment, Change, Round, Status
+from annotation.locks import hold_round, raise_revision, share_round
+from annotation.models import UNFINISHED, Assignment, Change, Status
 from annotation.queue.drawing import why_not_resume
 from annotation.queue.places import recount
-from annotation.training.models import ScoredWork
+from annotation.training.models import AnswerKey, ScoredWork
 from annotation.work import Work
 from common.errors import Conflict, Refusal
+from common.prepared import Prepared, insert, update
 from projects.models import Member
 
 WITHDRAWN = "A lead has withdrawn this document from you."
 CHANGED_ELSEWHERE = "This document was changed in another tab or on another computer."
+SAVED_FIELDS = [
+    *("status", "revision", "draft", "submission", "submitted_at"),
+    *("active_at", "active_seconds", "assisted", "lacked_suggestions"),
+]
 
 
-@transaction.atomic
+@Prepared
+def _locked(pk: int) -> QuerySet[Any]:
+    locked = Assignment.objects.select_for_update(no_key=True, of=["self"]).filter(pk=pk)
+    return locked.select_related("round__assistance").annotate(text_length=F("document__length"))
+
+
+@Prepared
+def _changes_called(assignment_id: int, *keys: str) -> QuerySet[Change, tuple[str, int, Any]]:
+    return Change.objects.filter(assignment=assignment_id, key__in=keys).values_list(
+        "key", "revision", "operation"
+    )
+
+
+@Prepared
+def _answer_key(round_id: int, document_id: int) -> QuerySet[AnswerKey, tuple[int]]:
+    return AnswerKey.objects.filter(round=round_id, document=document_id).values_list("pk")
+
+
 def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignment:
     """Apply all of the operations that are new, or none. Returns the assignment as it then stands."""
-    locked = Assignment.objects.select_for_update(no_key=True, of=["self"]).select_related(
-        "round__assistance"
-    )
-    holds_round = assignment.has_returned or any(
-        isinstance(operation, Submit | Skip | Reopen) for operation in batch.operations
-    )
-    try:
+    kinds = set(map(type, batch.operations))
+    holds_round = assignment.has_returned or bool(kinds & {Skip, Reopen})
+    with transaction.atomic():
+        # Opening the discussion holds the round, so it comes wholly before or after such a batch.
         if holds_round:
-            # Opening the discussion updates this row, so it comes wholly before or after this batch.
-            Round.with_training.select_for_update(no_key=True).values("pk").get(pk=assignment.round_id)
-        fresh = locked.annotate(text_length=F("document__length")).get(pk=assignment.pk)
-    except ObjectDoesNotExist:  # The assignment was handed over or deleted during the wait for its lock.
-        raise Conflict(WITHDRAWN) from None
-    fresh.round.version = assignment.round.version
-    assignment = fresh
+            hold_round(assignment.round_id)
+        elif Submit in kinds:
+            share_round(assignment.round_id)
+        if not (fresh := _locked.first(assignment.pk)):  # It was handed over or deleted during the wait.
+            raise Conflict(WITHDRAWN)
+        fresh.round.version = assignment.round.version
+        if holds_round or not (fresh.has_returned and Submit in kinds):
+            return _apply(fresh, fresh.text_length, author, batch, holds_round=holds_round)
+    # Its place went back to the queue during the wait, and taking that again needs the round alone.
+    return apply_batch(fresh, author, batch)
 
+
+def _apply(
+    assignment: Assignment, text_length: int, author: Member, batch: Batch, *, holds_round: bool
+) -> Assignment:
     operations = _new_operations(assignment, batch)
     if not operations:
         return assignment
@@ -67,7 +94,7 @@ def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignm
     if holds_round and assignment.has_returned and not why_not_resume(assignment):
         assignment.status = Status.IN_PROGRESS
     before = assignment.submission, assignment.assisted, assignment.lacked_suggestions
-    editing = _Editing(assignment, fresh.text_length)
+    editing = _Editing(assignment, text_length)
     changes = []
     for operation in operations:
         add_time(assignment, batch.active_ms.get(operation.key))
@@ -84,34 +111,31 @@ def apply_batch(assignment: Assignment, author: Member, batch: Batch) -> Assignm
             )
         )
     editing.save()
-    Change.objects.bulk_create(changes)
-    if holds_round and assignment.is_drawn:
+    insert(changes)
+    if assignment.is_drawn and (holds_round or any(isinstance(own, Submit) for own in operations)):
         recount(assignment.round.queue, [assignment.document_id])
     if (assignment.submission, assignment.assisted, assignment.lacked_suggestions) != before:
-        Round.objects.filter(pk=assignment.round_id).update(revision=F("revision") + 1)
+        raise_revision(assignment.round_id)
     return assignment
 
 
 def _new_operations(assignment: Assignment, batch: Batch) -> list[Operation]:
     """Leave out what an earlier sending applied, and refuse to build on work the sender has not seen."""
     sent = {operation.key: operation for operation in batch.operations}
-    seen_revision = batch.base_revision
-    for change in assignment.changes.filter(key__in=list(sent)):
-        if sent.pop(change.key).model_dump(exclude={"key"}) != change.operation:
-            raise Refusal(f"The key “{change.key}” was already used for a different operation.")
-        if change.revision > batch.base_revision:
+    seen_revision, follows = batch.base_revision, not batch.after
+    for key, revision, operation in _changes_called(assignment.pk, *sent, *filter(None, [batch.after])):
+        # Equal revisions prove nothing if the sender counted an operation that another tab has discarded.
+        follows |= (key, revision) == (batch.after, batch.base_revision)
+        if key not in sent:
+            continue
+        if sent.pop(key).model_dump(exclude={"key"}) != operation:
+            raise Refusal(f"The key “{key}” was already used for a different operation.")
+        if revision > batch.base_revision:
             seen_revision += 1
-    if sent and (seen_revision != assignment.revision or not _follows(assignment, batch)):
+    if sent and (seen_revision != assignment.revision or not follows):
         is_withdrawn = assignment.status == Status.WITHDRAWN and not assignment.is_drawn
         raise Conflict(WITHDRAWN if is_withdrawn else CHANGED_ELSEWHERE)
     return list(sent.values())
-
-
-def _follows(assignment: Assignment, batch: Batch) -> bool:
-    """Equal revisions prove nothing if the sender counted an operation that another tab has discarded."""
-    return (
-        not batch.after or assignment.changes.filter(key=batch.after, revision=batch.base_revision).exists()
-    )
 
 
 class _Editing:
@@ -155,19 +179,7 @@ class _Editing:
         self.assignment.draft = None if work == self.assignment.submission else work
         if self.assignment.is_drawn:
             self.assignment.active_at = timezone.now()
-        self.assignment.save(
-            update_fields=[
-                "status",
-                "revision",
-                "draft",
-                "submission",
-                "submitted_at",
-                "active_at",
-                "active_seconds",
-                "assisted",
-                "lacked_suggestions",
-            ]
-        )
+        update(self.assignment, SAVED_FIELDS)
 
     def _begin_edit(self) -> None:
         if self.assignment.status in UNFINISHED:
@@ -191,7 +203,7 @@ class _Editing:
         work = self.draft.work
         if omissions := list(islice(rules.omissions(work, self.assignment.round.version.scheme), 20)):
             raise Refusal("This document cannot be submitted yet.", omissions)
-        if self.assignment.round.answer_keys.filter(document=self.assignment.document_id).exists():
+        if _answer_key(self.assignment.round_id, self.assignment.document_id):
             self.assignment.status = Status.SCORED
             ScoredWork.objects.create(assignment=self.assignment, work=work)
         else:

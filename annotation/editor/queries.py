@@ -15,6 +15,7 @@ from annotation.models import UNFINISHED, Assignment, Flag, FlagKind, Round, Sta
 from annotation.queue.drawing import why_not_resume
 from annotation.training.models import Purpose
 from annotation.units import gaps_of
+from common.prepared import Prepared
 from guidelines.scheme import Scheme
 from projects.models import Member
 
@@ -125,16 +126,36 @@ def upcoming_after(assignment: Assignment) -> Upcoming:
     """It ends where a trial changes guideline, since that needs another page. So does a practice's key."""
     if assignment.round.purpose == Purpose.PRACTICE:
         return Upcoming(assignments=[])
-    later = _unfinished(assignment.round, assignment.annotator_id).filter(pk__gt=assignment.pk)
-    short = []
-    for pk, round_id, length in later.values_list("pk", "round", "document__length")[:FETCHED_AHEAD]:
-        if length > LONGEST_FETCHED_AHEAD or round_id != assignment.round_id:
+    round_, short = assignment.round, []
+    if round_.is_in_trial:
+        later = list(_lengths(_unfinished(round_, assignment.annotator_id), assignment.pk))
+    else:
+        later = _later_in_round(round_.pk, assignment.annotator_id, assignment.pk)
+    for pk, round_id, length in later:
+        if length > LONGEST_FETCHED_AHEAD or round_id != round_.pk:
             break
         short.append(pk)
-    found = assignment.round.assignments.filter(pk__in=short).select_related("document").order_by("pk")
+    found = _with_documents(*short) if short else []
+    for each in found:
+        each.round = round_
     ready = list(takewhile(lambda each: not blind_work_before(each), found))
     scheme, suggested = assignment.round.version.scheme, send_suggestions(ready)
     return Upcoming(assignments=[_opened(each, scheme, suggested.get(each.pk)) for each in ready])
+
+
+def _lengths(assignments: QuerySet[Assignment], after: int) -> QuerySet[Assignment, tuple[int, int, int]]:
+    return assignments.filter(pk__gt=after).values_list("pk", "round", "document__length")[:FETCHED_AHEAD]
+
+
+@Prepared
+def _later_in_round(round_id: int, member_id: int, after: int) -> QuerySet[Assignment, tuple[int, int, int]]:
+    own = Assignment.objects.filter(round=round_id, annotator=member_id, status__in=UNFINISHED)
+    return _lengths(own.order_by("pk"), after)
+
+
+@Prepared
+def _with_documents(*ids: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk__in=ids).select_related("document").order_by("pk")
 
 
 def next_assignment(round_: Round, member: Member, after: int = 0) -> Assignment | None:

@@ -1,43 +1,58 @@
 """Taking the next document from a queue."""
 
 from collections.abc import Hashable
-from functools import lru_cache
-from typing import Any
+from datetime import datetime
+from functools import lru_cache, partial
 
-from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.access import could_draw, is_open_to
 from annotation.models import UNFINISHED, Assignment, Round, Status
 from annotation.queue.models import Queue, QueuedDocument, QueueState
-from annotation.queue.places import WITHOUT_PLACE, abandoned, give_up, lock_queue
+from annotation.queue.places import WITHOUT_PLACE, abandoned, give_up, has_abandoned, lock_queue
 from annotation.queue.queries import open_queues
 from annotation.training.checks import check_due
 from annotation.training.results import why_not_admitted
 from common.filters import counted
+from common.prepared import Prepared, execute
 from projects.models import Member
 
 NONE_LEFT = "The queue has no more documents for you."
+TAKE_PLACE = "UPDATE annotation_queueddocument SET free = free - 1 WHERE round_id = %s AND document_id = %s"
 
 
 def draw(round_: Round, member: Member) -> Assignment | None:
     """The document that the member holds, or else a new one. `why_none` says why there is none.
 
-    The round's lock lets one person draw at a time, so no place is given twice, and two tabs get the same.
+    The queue's lock lets one person draw at a time, so no place is given twice, and two tabs get the same.
     """
     is_admitted = not why_not_admitted(round_, member)  # Their test is scored before anyone has to wait.
     with transaction.atomic():
         return _draw(lock_queue(round_.pk), member, is_admitted)
 
 
+@Prepared
+def _held(round_id: int, member_id: int) -> QuerySet[Assignment, tuple[int]]:
+    own = Assignment.objects.filter(round=round_id, annotator=member_id, status__in=UNFINISHED)
+    return own.select_for_update(no_key=True).values_list("pk")
+
+
+@Prepared
+def _begun(round_id: int, member_id: int) -> QuerySet[Assignment, tuple[int, int, str]]:
+    own = Assignment.objects.filter(round=round_id, annotator=member_id)
+    return own.filter(status__in=[*UNFINISHED, Status.WITHDRAWN]).values_list("pk", "document", "status")
+
+
 def _draw(queue: Queue, member: Member, is_admitted: bool) -> Assignment | None:
-    give_up(queue, abandoned(queue))
+    # This waits for a submission in another tab, so that a finished document is not given again.
+    _held(queue.round_id, member.pk)
+    if has_abandoned(queue):
+        give_up(queue, abandoned(queue))
     own, now = Assignment.objects.filter(round=queue.round_id, annotator=member), timezone.now()
     # Asked for the first by id, PostgreSQL may go through every assignment in that order.
-    begun = sorted(
-        own.filter(status__in=[*UNFINISHED, Status.WITHDRAWN]).values_list("pk", "document", "status")
-    )
+    begun = sorted(_begun(queue.round_id, member.pk))
     if held := [pk for pk, _, status in begun if status in UNFINISHED]:
         own.filter(pk=held[0]).update(active_at=now)
         return own.get(pk=held[0])
@@ -50,7 +65,7 @@ def _draw(queue: Queue, member: Member, is_admitted: bool) -> Assignment | None:
         return None
     if document not in returned and (check := check_due(queue.round, member)):
         return own.create(round=queue.round, document_id=check, annotator=member, active_at=now)
-    QueuedDocument.objects.filter(round=queue.round_id, document=document).update(free=F("free") - 1)
+    execute(TAKE_PLACE, [queue.round_id, document])
     if document not in returned:
         return own.create(round=queue.round, document_id=document, annotator=member, active_at=now)
     resumed = own.filter(pk=returned[document])
@@ -64,17 +79,20 @@ def _free(queue: Queue, member: Member) -> QuerySet[QueuedDocument, int]:
 
 
 def _next_free(queue: Queue, member: Member) -> int | None:
-    """The first of `_free`. Building that query takes far longer than running it, so it is kept."""
-    facts = queue.round_id, queue.round.given, member.project_id, member.role, member.led_until
-    with connection.cursor() as cursor:
-        cursor.execute(*_next_free_sql(queue, member, facts))
-        return next((document for (document,) in cursor.fetchall()), None)
+    """The first of `_free`."""
+    query = _first_free(
+        queue, (queue.round_id, queue.round.given), member.project_id, member.role, member.led_until
+    )
+    return next((document for (document,) in query(member.pk)), None)
 
 
-@lru_cache(maxsize=1000)
-def _next_free_sql(queue: Queue, member: Member, facts: Hashable) -> tuple[str, Any]:
-    """Rows are equal if their ids are, so `facts` holds all else that `could_draw` reads of them."""
-    return _free(queue, member)[:1].query.sql_with_params()
+@lru_cache(maxsize=100)
+def _first_free(
+    queue: Queue, facts: Hashable, project_id: int, role: str, led_until: datetime | None
+) -> Prepared[tuple[int]]:
+    """One query for all who are alike. Queues are equal if their ids are, so `facts` has the rest."""
+    alike = partial(Member, project_id=project_id, role=role, led_until=led_until)
+    return Prepared(lambda pk: _free(queue, alike(pk=pk)).values_list("document")[:1])
 
 
 def why_not_draw(queue: Queue, member: Member) -> str | None:
@@ -91,8 +109,10 @@ def _why_no_place(queue: Queue, member: Member) -> str | None:
 def _why_no_room(queue: Queue, member: Member) -> str | None:
     if not is_open_to(queue, member):
         return "The queue is closed." if queue.is_closed else "The queue is not open to you."
+    if not queue.most_per_person:
+        return None
     own = Assignment.objects.filter(round=queue.round_id, annotator=member).exclude(status__in=WITHOUT_PLACE)
-    if queue.most_per_person and own.count() >= queue.most_per_person:
+    if own.count() >= queue.most_per_person:
         return f"You have had {counted(queue.most_per_person, 'document')}, which is the most for one person."
     return None
 

@@ -66,7 +66,7 @@ class QueueMember(models.Model):
 
 
 class QueuedDocument(models.Model):
-    """A document of a queue. `places.recount` keeps its counts true, under the round's lock."""
+    """A document of a queue. `places.recount` keeps its counts true."""
 
     round = models.ForeignKey("annotation.Round", models.CASCADE, related_name="queued", db_index=False)
     document = models.ForeignKey("annotation.Document", models.CASCADE, related_name="queued")

@@ -1,16 +1,19 @@
-"""Counting the places on a queue's documents. Whoever writes here holds the round's lock."""
+"""Counting the places on a queue's documents. `annotation/locks.py` says who may write here."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import UNFINISHED, Assignment, Round, Status
+from annotation.locks import share_round
+from annotation.models import UNFINISHED, Assignment, Status
 from annotation.queue.models import Queue, QueuedDocument, QueueState
 from common.errors import Deleted
+from common.prepared import Prepared
 from projects.models import Project
 
 MOST_SKIPS = 3  # A document that so many people have skipped goes to nobody else.
@@ -18,25 +21,58 @@ WITHOUT_PLACE = [Status.SKIPPED, Status.WITHDRAWN]
 ROWS_A_QUERY = 900
 
 
+@Prepared
+def _locked(round_id: int) -> QuerySet[Queue]:
+    return (
+        Queue.objects.select_for_update(no_key=True, of=["self"])
+        .select_related("round")
+        .filter(round=round_id)
+    )
+
+
 def lock_queue(round_id: int) -> Queue:
-    """Lock the round, but not its project, and read the queue as it then stands."""
-    if not Round.objects.select_for_update(no_key=True).filter(pk=round_id).values("pk"):
+    """Share the round, lock its queue but not its project, and read the queue as it then stands."""
+    share_round(round_id)
+    if not (queue := _locked.first(round_id)):
         raise Deleted("The round")
-    return Queue.objects.select_related("round").get(round=round_id)
+    return queue
+
+
+def _scope(round_id: int, *document_ids: int) -> Q:
+    return Q(round=round_id) & (Q(document__id__in=document_ids) if document_ids else Q())
+
+
+@Prepared
+def _counts(round_id: int, *document_ids: int) -> QuerySet[QueuedDocument, tuple[Any, ...]]:
+    rows = QueuedDocument.objects.filter(_scope(round_id, *document_ids))
+    # Two people may submit one document at once. The second waits here, and then counts the first.
+    rows = rows.select_for_update(no_key=True) if document_ids else rows
+    return rows.values_list("pk", "document", "lot", "wanted", "free", "due")
+
+
+@Prepared
+def _statuses(round_id: int, *document_ids: int) -> QuerySet[Assignment, tuple[int, str]]:
+    return Assignment.objects.filter(_scope(round_id, *document_ids)).values_list("document", "status")
 
 
 def recount(queue: Queue, document_ids: Collection[int] | None = None) -> None:
-    """Work out the places on these documents, or on all, from the queue's numbers and the assignments."""
-    scope = Q(round=queue.round_id)
-    if document_ids is not None and len(document_ids) <= ROWS_A_QUERY:
-        scope &= Q(document__in=document_ids)
+    """Work out the places on these documents, or on all for a caller who holds the round alone."""
+    if document_ids is None:
+        _recount(queue)
+        return
+    ids = sorted(document_ids)
+    for start in range(0, len(ids), ROWS_A_QUERY):
+        _recount(queue, *ids[start : start + ROWS_A_QUERY])
+
+
+def _recount(queue: Queue, *document_ids: int) -> None:
+    rows = _counts(queue.round_id, *document_ids)
     taken, held, skips = Counter[int](), Counter[int](), Counter[int]()
-    for document, status in Assignment.objects.filter(scope).values_list("document", "status"):
+    for document, status in _statuses(queue.round_id, *document_ids):
         taken[document] += status not in WITHOUT_PLACE
         held[document] += status in UNFINISHED
         skips[document] += status == Status.SKIPPED
     changed = defaultdict(list)
-    rows = QueuedDocument.objects.filter(scope).values_list("pk", "document", "lot", "wanted", "free", "due")
     for pk, document, lot, *before in rows:
         wanted, is_over = queue.wanted_by(lot), queue.is_closed or skips[document] >= MOST_SKIPS
         free = 0 if is_over else max(0, wanted - taken[document])
@@ -66,12 +102,30 @@ def mend_restored(project: Project) -> None:
 
 def holds(queue: Queue) -> QuerySet[Assignment]:
     """The assignments that people have drawn and not finished."""
-    return Assignment.objects.filter(round=queue.round_id, status__in=UNFINISHED, active_at__isnull=False)
+    return _holds(queue.round_id)
+
+
+def _holds(round_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(round=round_id, status__in=UNFINISHED, active_at__isnull=False)
 
 
 def abandoned(queue: Queue) -> QuerySet[Assignment]:
-    idle = Q(active_at__lt=timezone.now() - timedelta(minutes=queue.return_after_minutes))
-    return holds(queue).filter(idle | Q(annotator__removed_at__isnull=False))
+    return _idle(queue.round_id, _patience_ends(queue))
+
+
+def has_abandoned(queue: Queue) -> bool:
+    return bool(_first_idle(queue.round_id, _patience_ends(queue)))
+
+
+def _patience_ends(queue: Queue) -> datetime:
+    return timezone.now() - timedelta(minutes=queue.return_after_minutes)
+
+
+def _idle(round_id: int, since: datetime) -> QuerySet[Assignment]:
+    return _holds(round_id).filter(Q(active_at__lt=since) | Q(annotator__removed_at__isnull=False))
+
+
+_first_idle = Prepared(lambda round_id, since: _idle(round_id, since).values_list("pk")[:1])
 
 
 def give_up(queue: Queue, assignments: QuerySet[Assignment]) -> None:
@@ -87,7 +141,7 @@ def give_up(queue: Queue, assignments: QuerySet[Assignment]) -> None:
 
 def return_abandoned(queue: Queue) -> None:
     """For pages that count. Drawing does this itself, so no timer is needed."""
-    if abandoned(queue).exists():
+    if has_abandoned(queue):
         with transaction.atomic():
             queue = lock_queue(queue.round_id)
             give_up(queue, abandoned(queue))

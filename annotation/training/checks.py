@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.models import Assignment, Round, Status
 from annotation.precedent import ShownGold
 from annotation.training.models import AnswerKey, Screening
+from common.prepared import Prepared
 from projects.models import Member
 
 
@@ -63,9 +64,12 @@ def all_with_checks(round_: Round, pairs: Iterable[tuple[int, int]]) -> list[tup
     return [(pk, member.pk) for member in members for pk in with_checks(round_, member, dealt[member.pk])]
 
 
+_percent = Prepared(lambda round_id: Screening.objects.filter(round=round_id).values_list("check_percent"))
+
+
 def _share(round_: Round, member: Member) -> float:
     """Leads can read the keys, so they get no checks, nor do those who led while the round was open."""
-    percent = Screening.objects.filter(round=round_).values_list("check_percent", flat=True).first()
+    (percent,) = _percent.first(round_.pk) or (0,)
     return 0 if member.has_led_since(round_.created_at) else (percent or 0) / 100
 
 

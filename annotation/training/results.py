@@ -9,6 +9,7 @@ from annotation.models import Round, Status
 from annotation.training.models import Admission, Screening
 from annotation.training.scoring import Score, in_percent
 from annotation.work import empty_work
+from common.prepared import Prepared
 from projects.models import Member
 
 NOT_PASSED = (
@@ -77,13 +78,19 @@ def result_of(round_: Round, member: Member) -> Result:
     return results(round_, member)[0]
 
 
+_admission = Prepared(lambda round_id, member_id: Admission.objects.filter(round=round_id, member=member_id))
+_screening = Prepared(
+    lambda round_id: Screening.objects.select_related("test__version", "test__exercise").filter(
+        round=round_id
+    )
+)
+
+
 def why_not_admitted(round_: Round, member: Member) -> str | None:
     """A lead's word on this queue comes first, then one on its test, and then the score."""
-    if ruling := Admission.objects.filter(round=round_, member=member).first():
+    if ruling := _admission.first(round_.pk, member.pk):
         return None if ruling.is_admitted else BARRED
-    screening = (
-        Screening.objects.select_related("test__version", "test__exercise").filter(round=round_).first()
-    )
+    screening = _screening.first(round_.pk)
     if member.is_lead or not (screening and screening.test):
         return None
     result = result_of(screening.test, member)

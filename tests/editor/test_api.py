@@ -3,6 +3,7 @@ import threading
 import pytest
 from django.db import connection, transaction
 
+from annotation.actions.rounds import open_discussion
 from annotation.editor.operations import LONGEST_VALUE, MOST_BATCH_BYTES, MOST_OPERATIONS
 from annotation.models import Assignment
 from annotation.work import MOST_SPANS
@@ -144,7 +145,7 @@ def test_reopening_waits_for_a_discussion_that_is_being_opened(transactional_db)
 
     thread = threading.Thread(target=reopen)
     with transaction.atomic():
-        start_discussion(tab.assignment)
+        open_discussion(tab.assignment.round)
         thread.start()
         thread.join(0.5)
     thread.join()
