@@ -153,14 +153,35 @@ class DocumentResult(models.Model):
         return f"{self.document} in report {self.report_id}"
 
 
+class GroupSums(models.Model):
+    """The sums of a group of a round's documents. A cache: deleting it only costs time."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="+", db_index=False)
+    key = models.BigIntegerField(help_text="A hash of the state of its documents' measurements.")
+    sums = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "key"], name="group_summed_once")]
+
+    def __str__(self) -> str:
+        return f"Sums of a group in {self.round}"
+
+
 class Measurement(models.Model):
     """What was last worked out for one document of a round. A cache: deleting it only costs time."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="measurements", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
-    key = models.CharField(max_length=64, help_text="A hash of the submissions and the settings.")
-    donors_key = models.CharField(max_length=64, blank=True, help_text="A hash of its donors' submissions.")
+    key = models.BigIntegerField(help_text="A hash of the assignments' revisions and the settings.")
+    donors_key = models.BigIntegerField(default=0, help_text="A hash of its donors' keys.")
     fingerprint = models.CharField(max_length=64, help_text="A hash of the submissions alone.")
+    # These are copied from the summary, and come before it so that reading them skips the long values.
+    length = models.PositiveIntegerField()
+    annotators = models.PositiveIntegerField()
+    spans = models.PositiveIntegerField()
+    breadth = models.FloatField()
+    samples = models.PositiveIntegerField()
+    sums = models.BinaryField(help_text="What it adds to the round's ledger.")
     submissions = models.JSONField()
     summary = models.JSONField()
 

@@ -1,14 +1,12 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from agreement import measures
 from agreement.actions import delete_replaced_reports
 from agreement.comparing import comparisons
 from agreement.computing import details, headline, parts, storing
-from agreement.computing.whole import Measured, parts_to_align
-from agreement.inputs import has_evidently_given_spans
+from agreement.computing.whole import Measured
 from agreement.models import Report, RoundSums
 from agreement.pooled import sums
 from annotation.models import Round
@@ -34,33 +32,24 @@ def compute_report(run: Run, report_id: int, revision: int | None = None, passes
     if revision is None:
         # Read before the submissions are, so one that arrives meanwhile leaves the report marked stale.
         revision = report.round.revision
-        shared: dict[str, Any] = {
-            "report_id": report_id,
-            "all_given": has_evidently_given_spans(report.round),
-        }
-        if work := [shared | {"document_ids": ids} for ids in parts_to_align(report.round)]:
-            then = {"revision": revision}
-            return run.split("report.align", work, share=0.4, message="Aligning the annotations", then=then)
-    measured = Measured(report)
-    lacking, samples = measured.parts_to_sample()
-    work = [{"report_id": report_id, "donors": donors, "samples": samples} for donors in lacking]
-    if work:
-        # Nobody knows how many passes it will take, so each gets half of the one before.
-        share, then = 0.28 / 2**passes, {"passes": passes + 1}
-        return run.split(
-            "report.sample", work, share=share, message="Working out chance agreement", then=then
-        )
+        if not headline.align(run, report, then={"revision": revision}):
+            return None
+    measured = Measured(run, report)
+    if not headline.sample(run, measured, passes, then={"revision": revision, "passes": passes + 1}):
+        return None
     details.write(run, measured, headline.write(run, measured, revision), revision)
     return delete_replaced_reports(report)
 
 
 @handler("report.align")
 @_without_garbage_collection()
-def align_part(run: Run, report_id: int, document_ids: list[int], all_given: bool = False) -> None:
+def align_part(
+    run: Run, report_id: int, document_ids: list[int], all_given: bool, are_neighbours: bool
+) -> None:
     report = _report(report_id)
-    rows = parts.align(report, document_ids, run.pulse, all_given=all_given)
+    rows = parts.align(report, document_ids, run.pulse, all_given=all_given, are_neighbours=are_neighbours)
     store_rows = storing.replacing_measurements(report, rows)
-    details.prepare(report, document_ids, run.pulse)
+    details.prepare(report, sorted(document_ids), run.pulse)
     with run.finishing():
         store_rows()
 

@@ -233,6 +233,7 @@ class Assignment(models.Model):
 
     `submission` is the blind work that agreement is computed from; it is set exactly while the status is
     submitted. `draft` holds work that is not submitted, or changes made once the round is in discussion.
+    Whoever replaces a submission must raise `revision`, by which a report knows what to measure again.
     """
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="assignments", db_index=False)

@@ -46,7 +46,7 @@ def prepare(report: Report, document_ids: list[int], pulse: Pulse) -> None:
 def write(run: Run, measured: Measured, pooled: Pooled, revision: int) -> None:
     report, figures = measured.report, pooled.figures
     gathering = Gathering(measured, figures)
-    listing.mark_refreshed(report.round, revision)
+    listing.refresh(report.round, lambda share: run.pulse())
     for start in range(0, len(measured.summaries), ROWS_A_WRITE):
         parts = [document_result(own, pooled) for own in measured.summaries[start : start + ROWS_A_WRITE]]
         rows = _results(measured, parts, figures)

@@ -84,6 +84,7 @@ def fill(round_, work, seed=0):
         "document", "annotator"
     ):
         made = work(rng, assignment.annotator.name, int(assignment.document.name[1:]))
+        assignment.revision += assignment.status == "submitted"  # as when the editor replaces a submission
         assignment.status, assignment.submission = "submitted", {"spans": [], "answers": {}} | made
         assignment.save()
     note_changed_submissions(round_.pk)

@@ -50,6 +50,7 @@ def submit(round_, member, document, spans=(), **answers):
 
     assignment = round_.assignments.get(annotator=member, document__name=document)
     text = assignment.document.text
+    assignment.revision += assignment.status == "submitted"  # as when the editor replaces a submission
     assignment.status = "submitted"
     assignment.submission = {
         "spans": [

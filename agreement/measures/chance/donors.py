@@ -36,35 +36,33 @@ def donor_order(document_id: str, length: float) -> tuple[float, int, str]:
 
 def donor_ids(outlines: Iterable[Outline], model: str) -> dict[str, list[str]]:
     """The donors of each document that borrows under this chance model."""
-    compared = [outline for outline in outlines if outline.submissions > 1]
-    if not any(outline.spans for outline in compared):
-        return {}
-    compared.sort(key=lambda outline: donor_order(outline.id, outline.length))
-    ranges = neighbourhoods([own.length for own in compared], [own.submissions for own in compared], model)
+    ordered = in_donor_order(outlines)
+    ids = [outline.id for outline in ordered]
     return {
-        own.id: donors
-        for own, (low, high) in zip(compared, ranges, strict=False)
-        if (donors := donors_among(own, compared[low:high], model))
+        ids[own]: [ids[donor] for donor in donors] for own, donors in donor_places(ordered, model).items()
     }
 
 
-def neighbourhoods(lengths: list[float], submissions: list[int], model: str) -> Iterable[tuple[int, int]]:
-    """For compared documents in `donor_order`, the range in which each finds its donors, if any borrows.
+def in_donor_order(outlines: Iterable[Outline]) -> list[Outline]:
+    """Only documents with two or more submissions lend or borrow."""
+    compared = (outline for outline in outlines if outline.submissions > 1)
+    return sorted(compared, key=lambda outline: donor_order(outline.id, outline.length))
 
-    It takes no look at what was marked, so work can be divided before any submission is read.
-    """
+
+def donor_places(ordered: list[Outline], model: str) -> dict[int, Sequence[int]]:
+    """What `donor_ids` gives, with each document known by its place `in_donor_order`."""
+    if not any(outline.spans for outline in ordered):
+        return {}
+    lengths, teams = [outline.length for outline in ordered], [outline.submissions for outline in ordered]
     if model == "mix":
-        return _nearest(lengths, [NEIGHBOURS] * len(lengths))
-    if model == "corpus" and has_enough_donors(len(lengths), max(submissions, default=0)):
-        return _nearest(lengths, [max(NEIGHBOURS, count) for count in submissions])
-    return ()
-
-
-def donors_among(own: Outline, near: Sequence[Outline], model: str) -> list[str]:
-    """`near` is the document's neighbourhood, in order and with the document itself."""
-    if model == "mix":
-        return _pool(own, near)
-    return [other.id for other in near if other.id != own.id] if own.spans else []
+        return {own: range(pool.start, pool.stop) for own, pool in _pools(ordered, lengths)}
+    if model != "corpus" or not has_enough_donors(len(ordered), max(teams)):
+        return {}
+    return {
+        own: [*range(low, own), *range(own + 1, high)]
+        for own, (low, high) in enumerate(_nearest(lengths, [max(NEIGHBOURS, team) for team in teams]))
+        if ordered[own].spans
+    }
 
 
 def has_enough_donors(compared: int, most_submissions: int) -> bool:
@@ -85,14 +83,17 @@ def _nearest(lengths: list[float], counts: list[int]) -> Iterator[tuple[int, int
         yield low, low + size
 
 
-def _pool(own: Outline, near: Sequence[Outline]) -> list[str]:
+def _pools(ordered: list[Outline], lengths: list[float]) -> Iterator[tuple[int, slice]]:
     """The documents whose submissions, stretched to a document's length, could have been made on it.
 
     A span over a whole text fits a text of any length. A thousand marked words fit only a text that is
     nearly as long as their own. So the lengths may differ more, the more of its text the average span covers.
     """
-    ids, lengths, _, spans, breadths = zip(*near, strict=True)
-    cover = sum(breadths) / (sum(spans) or 1)
-    ratio = math.exp(LEAST_TOLERANCE + min(50.0, (cover / max(1e-9, 1 - cover)) ** 2))
-    pool = slice(bisect_left(lengths, own.length / ratio), bisect_right(lengths, own.length * ratio))
-    return list(ids[pool]) if any(spans[pool]) else []
+    spans, breadths = [outline.spans for outline in ordered], [outline.breadth for outline in ordered]
+    for own, (low, high) in enumerate(_nearest(lengths, [NEIGHBOURS] * len(lengths))):
+        cover = sum(breadths[low:high]) / (sum(spans[low:high]) or 1)
+        ratio = math.exp(LEAST_TOLERANCE + min(50.0, (cover / max(1e-9, 1 - cover)) ** 2))
+        shortest, longest = lengths[own] / ratio, lengths[own] * ratio
+        pool = slice(bisect_left(lengths, shortest, low, high), bisect_right(lengths, longest, low, high))
+        if any(spans[pool]):
+            yield own, pool

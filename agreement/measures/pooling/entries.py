@@ -40,7 +40,7 @@ def ledger_of(
 ) -> Ledger:
     by_id = {summary["id"]: summary for summary in summaries}
     submissions = {name: len(summary["annotators"]) for name, summary in by_id.items()}
-    groups = groups_of(submissions).values()
+    groups = groups_of(submissions)
     return Ledger(submissions, ((own[0], added_up(pack(entries(by_id[x])) for x in own)) for own in groups))
 
 

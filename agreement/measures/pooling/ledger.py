@@ -74,14 +74,14 @@ def added_up(parts: Iterable[bytes]) -> bytes:
     return _joined(list(places), kept.astype(np.uint32), totals.astype(float))
 
 
-def groups_of(submissions: Mapping[str, int]) -> dict[int, list[str]]:
+def groups_of(submissions: Mapping[str, int]) -> list[list[str]]:
     """The documents' ids by group, from their numbers of submissions. Their order fixes that of the sums."""
     blocked = sum(count > 1 for count in submissions.values()) > BLOCKS
     groups = defaultdict(list)
     for name in sorted(submissions):
         key = unit_key(name)
         groups[-1 - key % BLOCKS if submissions[name] < 2 else key % BLOCKS if blocked else key].append(name)
-    return dict(groups)
+    return list(groups.values())
 
 
 class Ledger:

@@ -38,6 +38,7 @@ LEFT_OUT = {
     "agreement.Upkeep": "Background work belongs to an installation.",
     "agreement.Comparison": "A cache.",
     "agreement.RoundSums": "A cache.",
+    "agreement.GroupSums": "A cache.",
     "agreement.Measurement": "A cache.",
     "agreement.DocumentResult": "It is computed again from the submissions.",
 }

@@ -1,0 +1,51 @@
+"""A round's ledger from its documents' stored sums. A group's are kept until one of them changes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from agreement.computing.stamps import number_for
+from agreement.measures.pooling.ledger import Ledger, added_up, groups_of
+from agreement.measures.solver.problems import batches
+from agreement.models import GroupSums
+from annotation.models import Round
+from jobs.registry import Run
+
+DOCUMENTS_A_READ = 3000
+
+
+def ledger_of(round_: Round, submissions: Mapping[str, int], ids: Mapping[str, int]) -> Ledger:
+    """Documents are known by name, with their numbers of submissions and their ids."""
+    groups = groups_of(submissions)
+    return Ledger(submissions, zip((own[0] for own in groups), _added_up(round_, groups, ids), strict=True))
+
+
+def kept_ledger(
+    run: Run,
+    round_: Round,
+    submissions: Mapping[str, int],
+    ids: Mapping[str, int],
+    states: Mapping[str, object],
+) -> Ledger:
+    """A document's state differs whenever its sums do."""
+    groups = {number_for([states[name] for name in own]): own for own in groups_of(submissions)}
+    stored = GroupSums.objects.filter(round=round_)
+    sums = {key: bytes(own) for key, own in stored.values_list("key", "sums")}
+    lacking, gone = [key for key in groups if key not in sums], sums.keys() - groups.keys()
+    for key, own in zip(lacking, _added_up(round_, [groups[key] for key in lacking], ids), strict=True):
+        run.pulse()
+        sums[key] = own
+    if lacking or gone:
+        with run.writing():
+            stored.filter(key__in=gone).delete()
+            rows = (GroupSums(round=round_, key=key, sums=sums[key]) for key in lacking)
+            GroupSums.objects.bulk_create(rows, ignore_conflicts=True)
+    return Ledger(submissions, ((own[0], sums[key]) for key, own in groups.items()))
+
+
+def _added_up(round_: Round, groups: Sequence[list[str]], ids: Mapping[str, int]) -> Iterator[bytes]:
+    for part in batches(np.array([len(own) for own in groups]), DOCUMENTS_A_READ):
+        stored = round_.measurements.filter(document__in=[ids[name] for own in groups[part] for name in own])
+        sums = dict(stored.values_list("document", "sums"))
+        for own in groups[part]:
+            yield added_up(bytes(sums[ids[name]]) for name in own)
