@@ -49,6 +49,13 @@ def fixed_of(span: Span) -> str:
     return span[5] if len(span) > 5 else ""
 
 
+def unfixed(spans: Sequence[Span]) -> Sequence[Span]:
+    for span in spans:
+        if len(span) > 5 and span[5]:
+            return [own for own in spans if not fixed_of(own)]
+    return spans
+
+
 class Relation(NamedTuple):
     """The ends are places in the submission's list of spans."""
 
@@ -79,9 +86,7 @@ class Submission:
     @property
     def marked(self) -> Sequence[Span]:
         """The spans that the annotator placed. Those that were given never count as agreement."""
-        if self.spans and any(map(fixed_of, self.spans)):
-            return [span for span in self.spans if not fixed_of(span)]
-        return self.spans
+        return unfixed(self.spans)
 
 
 @dataclass(frozen=True)
@@ -118,7 +123,7 @@ class Document:
                         f"In document {self.id!r}, {submission.annotator!r} has a span from {span[0]} to "
                         f"{span[1]}. A span must lie between 0 and {extent} and cannot end before it starts."
                     )
-                if any(span[4:]) and (fault := _fault_of_span(span)):
+                if len(span) > 4 and (span[4] or span[-1]) and (fault := _fault_of_span(span)):
                     raise ValueError(f"In document {self.id!r}, {submission.annotator!r} has {fault}.")
             for fault in _faults_of_structure(submission, len(self.text)) if submission.has_structure else ():
                 raise ValueError(f"In document {self.id!r}, {submission.annotator!r} has {fault}.")

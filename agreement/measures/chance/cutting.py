@@ -20,15 +20,25 @@ def by_parent(first_span: np.ndarray, start: np.ndarray, end: np.ndarray) -> tup
 
 @compiled
 def cut_and_swap(
-    start: np.ndarray, end: np.ndarray, parent: np.ndarray, length: float, grain: float, state: np.uint64
+    start: np.ndarray,
+    end: np.ndarray,
+    parent: np.ndarray,
+    count: int,
+    scratch: np.ndarray,
+    length: float,
+    grain: float,
+    state: np.uint64,
 ) -> None:
-    """Move the spans, which are in the order of `by_parent`. `grain` is 1 if positions are whole numbers."""
-    scratch, count, first = np.empty(2 * len(start)), len(start), 0
+    """Move the first `count` spans, which are in the order of `by_parent`. `scratch` has room for twice that.
+
+    `grain` is 1 if positions are whole numbers.
+    """
+    first = 0
     for span in range(count):
         scratch[count + span] = start[span]  # Its children must follow a span from here.
-    while first < len(start):
+    while first < count:
         own, stop = parent[first], first + 1
-        while stop < len(start) and parent[stop] == own:
+        while stop < count and parent[stop] == own:
             stop += 1
         left, right, moved = (
             (0.0, length, 0.0) if own < 0 else (start[own], end[own], start[own] - scratch[count + own])
@@ -86,12 +96,16 @@ def _swap_in_a_gap(
 ) -> None:
     """Cut the room from `left` to `right` at a random point that is inside no span, and swap the parts."""
     count, earliest, latest = stop - first, right, left
+
+    def turned(number: int) -> np.uint64:
+        return np.uint64(first + turn + number - count * (turn + number >= count))
+
     for number in range(count - 1, -1, -1):
-        span = first + (turn + number) % count
+        span = turned(number)
         gaps[span] = earliest = min(earliest, start[span])
     free = 0.0
     for number in range(count):
-        span = first + (turn + number) % count
+        span = turned(number)
         gap, latest = gaps[span] - latest, max(latest, end[span])
         # From here on, `gaps` holds the number or the length of the points just before each span.
         gaps[span] = gap + grain if gap >= 0 else 0.0
@@ -101,13 +115,13 @@ def _swap_in_a_gap(
     # A point past all the gaps lies after the last span.
     cut, before, reached = latest + point - free, count, left
     for number in range(count):
-        span = first + (turn + number) % count
+        span = turned(number)
         if point < gaps[span]:
             cut, before = reached + point, number
             break
         point, reached = point - gaps[span], max(reached, end[span])
     for number in range(count):
-        span = first + (turn + number) % count
+        span = turned(number)
         by = right - cut if number < before else left - cut
         start[span] += by
         end[span] += by

@@ -137,7 +137,7 @@ def _deal(
     for problem, pool in enumerate(which):
         size, state = pools.first[pool + 1] - pools.first[pool], split_mix(keys[problem], samples[problem])
         for card in range(size):
-            deck[card] = pools.submissions[pools.first[pool] + card]
+            deck[card] = pools.submissions[np.uint64(pools.first[pool] + card)]
         for place in range(places[problem]):
             drawn = place + int(uniform(state, place) * (size - place))
             dealt[done], deck[drawn] = deck[drawn], deck[place]
@@ -160,6 +160,13 @@ def _lay_out(
     """The start, end, category and place of every span of the dealt submissions."""
     starts, ends = np.empty(total), np.empty(total)
     category, owner = np.empty(total, np.int64), np.empty(total, np.int64)
+    # Each submission is moved in these. Slices of the results would cost more than the moving.
+    start, end, parent, scratch = (
+        np.empty(total),
+        np.empty(total),
+        np.empty(total, np.int64),
+        np.empty(2 * total),
+    )
     slot = done = 0
     for problem, pool in enumerate(which):
         target = pools.target[pool]
@@ -172,23 +179,23 @@ def _lay_out(
             stays = source.is_label[submission] and pools.keeps_labels[pool]
             if stays or not source.length[target, grid]:
                 grid = POSITIONS
-            start, end = starts[done : done + high - low], ends[done : done + high - low]
             for span in range(low, high):
                 start[span - low] = source.unit_start[span] if grid else source.start[span]
                 end[span - low] = source.unit_end[span] if grid else source.end[span]
-                category[done], owner[done] = source.category[span], place
-                done += 1
+                parent[span - low] = source.parent[span]
             length, grain = source.length[document, grid], 1.0 if grid else source.grain[document]
             if not stays and grid == source.grid[submission]:
                 # Dealing used the random numbers below `places`.
                 state = split_mix(split_mix(keys[problem], samples[problem]), places[problem] + place)
-                cut_and_swap(start, end, source.parent[low:high], length, grain, state)
+                cut_and_swap(start, end, parent, high - low, scratch, length, grain, state)
             room, first = source.length[target, grid], grids.first[target, grid]
             is_whole = grid > 0 or source.grain[target] > 0
             for span in range(high - low):
                 left, right = _stretched(start[span], end[span], room / length, room, is_whole)
-                start[span] = grids.start[first + int(left)] if grid else left
-                end[span] = grids.end[first + int(right) - 1] if grid else right
+                starts[done] = grids.start[first + int(left)] if grid else left
+                ends[done] = grids.end[first + int(right) - 1] if grid else right
+                category[done], owner[done] = source.category[low + span], place
+                done += 1
     return starts, ends, category, owner
 
 

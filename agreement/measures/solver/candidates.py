@@ -7,10 +7,9 @@ threshold, which is how the linear relaxation asks for the groups that it lacks.
 import numpy as np
 
 from .compiling import compiled
-from .problems import Candidates, Graph
+from .problems import USELESS, Candidates, Graph
 
 _MOST_NEIGHBOURS = 1000
-_USELESS = 1 - 1e-12
 
 
 def list_groups(
@@ -110,14 +109,14 @@ def _list(
                 following[depth] += 1
                 left -= 1
                 later, rest = block[new] + 1, block_end[block[new]]
-                if pull[depth, new] + relief[new, later] >= _USELESS:
+                if pull[depth, new] + relief[new, later] >= USELESS:
                     continue
-                useful, hopeful = pull[depth, new] < _USELESS, True
+                useful, hopeful = pull[depth, new] < USELESS, True
                 for d in range(depth + 1):
                     member = chosen[d]
                     total = pull[depth + 1, member] = pull[depth, member] + between[new, member]
-                    useful &= total < _USELESS
-                    hopeful &= total + relief[member, later] < _USELESS
+                    useful &= total < USELESS
+                    hopeful &= total + relief[member, later] < USELESS
                 left -= depth
                 if not hopeful:
                     continue

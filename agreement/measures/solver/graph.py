@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import compiled
-from .problems import Budget, Dissimilarity, Graph, Problems
-
-_POINT = 1e-100  # stands in for a length of 0
+from .problems import POINT, ROUNDING, Budget, Dissimilarity, Graph, Problems
 
 
 class Linked(NamedTuple):
@@ -19,7 +17,7 @@ class Linked(NamedTuple):
 
 def link(problems: Problems, dissimilarity: Dissimilarity, budget: Budget) -> Linked:
     middle, length = (problems.start + problems.end) / 2, problems.end - problems.start
-    order = _sort_within(problems.offsets, middle)
+    order = sort_within(problems.offsets, middle)
     spans = problems.start[order], problems.end[order], problems.category[order], problems.owner[order]
     ordered = Problems(problems.offsets, problems.annotators, *spans)
     low, high, incomplete = _windows(ordered, middle[order], length[order], dissimilarity.alpha, budget)
@@ -33,23 +31,32 @@ def link(problems: Problems, dissimilarity: Dissimilarity, budget: Budget) -> Li
 
 
 @compiled
-def _sort_within(offsets: np.ndarray, key: np.ndarray) -> np.ndarray:
-    """A stable merge sort of each problem. NumPy's would sort across problems, at several times the cost."""
+def sort_within(offsets: np.ndarray, key: np.ndarray) -> np.ndarray:
+    """A stable sort of each problem. It merges the rising runs, of which each annotator has only a few."""
     order, spare = np.arange(len(key)), np.empty(len(key), np.int64)
+    runs = np.empty(len(key) + 2, np.int64)
     for problem in range(len(offsets) - 1):
-        low, high, width = offsets[problem], offsets[problem + 1], 1
-        while width < high - low:
-            for begin in range(low, high - width, 2 * width):
-                middle, stop = begin + width, min(begin + 2 * width, high)
-                i, j = begin, middle
-                for out in range(begin, stop):
-                    if j == stop or (i < middle and key[order[i]] <= key[order[j]]):
-                        spare[out], i = order[i], i + 1
-                    else:
-                        spare[out], j = order[j], j + 1
-                for out in range(begin, stop):
-                    order[out] = spare[out]
-            width *= 2
+        low, high = offsets[problem], offsets[problem + 1]
+        runs[0], count = low, 1
+        for span in range(low + 1, high):
+            runs[count] = span
+            count += key[span] < key[span - 1]
+        while count > 1:
+            runs[count] = runs[count + 1] = high
+            for run in range(0, count, 2):
+                begin, middle, stop = runs[run], runs[run + 1], runs[run + 2]
+                for at in range(begin, middle):
+                    spare[np.uint64(at - begin)] = order[np.uint64(at)]
+                i, j, waiting = 0, middle, middle - begin
+                while i < waiting and j < stop:
+                    one, other = spare[np.uint64(i)], order[np.uint64(j)]
+                    is_first = key[np.uint64(one)] <= key[np.uint64(other)]
+                    order[np.uint64(i + j - waiting)] = other + is_first * (one - other)
+                    i, j = i + is_first, j + 1 - is_first
+                for at in range(i, waiting):
+                    order[np.uint64(at + j - waiting)] = spare[np.uint64(at)]
+                runs[run // 2] = begin
+            count = (count + 1) // 2
     return order
 
 
@@ -75,7 +82,7 @@ def _windows(
         for farthest in (stop - begin, allowed // max(1, 2 * (stop - begin))):
             seen = 0
             for u in range(begin, stop):
-                i, j, radius = u, u + 1, reach * max(length[u], _POINT)
+                i, j, radius = u, u + 1, reach * max(length[u], POINT)
                 while i > max(begin, u - farthest) and middle[u] - middle[i - 1] <= radius:
                     i -= 1
                 while j < min(stop, u + 1 + farthest) and middle[j] - middle[u] <= radius:
@@ -107,7 +114,7 @@ def _pairs(
                 if owner[u] == owner[v] or other > length or (other == length and v > u):
                     continue
                 apart = abs(start[u] - start[v]) + abs(end[u] - end[v])
-                d = alpha * (apart / max(length + other, _POINT)) ** 2
+                d = alpha * (apart / max(length + other, POINT)) ** 2
                 if category[u] != category[v]:
                     tabled = max(category[u], category[v]) < len(table)
                     d += beta * table[category[u], category[v]] if tabled else beta
@@ -188,6 +195,6 @@ def group_costs(graph: Graph, leader: np.ndarray) -> np.ndarray:
             if graph.neighbour[entry] > span and leader[graph.neighbour[entry]] == leader[span]:
                 costs[leader[span]] += graph.weight[entry]
     for span in range(len(leader)):
-        if costs[span] < 1e-12:  # what rounding leaves of perfect agreement
+        if costs[span] < ROUNDING:
             costs[span] = 0
     return costs

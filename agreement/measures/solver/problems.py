@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 TOLERANCE = 1e-7  # a bound this close to a cost proves it optimal
+ROUNDING = 1e-12  # what arithmetic leaves of a cost of 0
+USELESS = 1 - ROUNDING  # a span that adds this much to a group is as well off alone
+POINT = 1e-100  # stands in for a length of 0
 
 
 class Problems(NamedTuple):
@@ -24,6 +27,12 @@ class Problems(NamedTuple):
         return Problems(
             offsets - offsets[0], self.annotators[problems], *(field[spans] for field in self[2:])
         )
+
+    def spans_of(self, chosen: np.ndarray) -> np.ndarray:
+        """The indices of the spans of some problems, whose numbers rise."""
+        is_chosen = np.zeros(len(self.annotators), bool)
+        is_chosen[chosen] = True
+        return np.flatnonzero(np.repeat(is_chosen, np.diff(self.offsets)))
 
 
 class Dissimilarity(NamedTuple):

@@ -9,6 +9,7 @@ from .candidates import list_groups
 from .graph import group_costs, link
 from .problems import BUDGET, TOLERANCE, Budget, Dissimilarity, Graph, Problems, Solution, batches
 from .search import search
+from .small_teams import solve_small_teams
 from .sweep import sweep
 
 _PAIRS_AT_ONCE = 4_000_000
@@ -24,12 +25,18 @@ def solve(
     pulse: Callable[[], None] = lambda: None,
 ) -> Solution:
     """The best alignment of each of one or more problems, whose results do not depend on one another."""
-    sizes = np.diff(problems.offsets)
-    parts = []
+    found, unsolved = solve_small_teams(problems, dissimilarity, budget)
+    if not len(unsolved):
+        return found
+    sizes = np.diff(problems.offsets)[unsolved]
     for part in batches(np.minimum(sizes * sizes, budget.pairs) + sizes, _PAIRS_AT_ONCE):
-        solved = _solve_batch(problems.part(part), dissimilarity, budget, pulse)
-        parts.append(solved._replace(leader=solved.leader + problems.offsets[part.start]))
-    return Solution(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+        own = unsolved[part]
+        spans, offsets = problems.spans_of(own), np.append(0, np.cumsum(sizes[part]))
+        batch = Problems(offsets, problems.annotators[own], *(field[spans] for field in problems[2:]))
+        solved = _solve_batch(batch, dissimilarity, budget, pulse)
+        found.leader[spans], found.disorder[spans] = spans[solved.leader], solved.disorder
+        found.cost[own], found.bound[own], found.effort[own] = solved.cost, solved.bound, solved.effort
+    return found
 
 
 def _solve_batch(
@@ -71,7 +78,7 @@ def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader
         room = max(_GROUPS_AT_ONCE, _GROUPS_PER_SPAN * int(components[done + 1] - components[done]))
         stop = done + 1 if room > _GROUPS_AT_ONCE else len(allowed)
         groups, steps = list_groups(graph, components[done : stop + 1], allowed[done:stop], room=room)
-        sweep(components[done:], groups, steps, leader)
+        sweep(components[done:], groups, steps, leader, np.empty(len(leader)))
         left[done : done + len(steps)] = steps
         done += len(steps)
     return left

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, TypedDict
 
+import numpy as np
+
 from agreement.measures.inputs import DEFAULTS, Document, Settings, Span, Submission
 from agreement.measures.solver.problems import Solution
 from agreement.measures.spans.units import Packed, pack
@@ -60,13 +62,18 @@ def best_alignment(
 
 def read_groups(packed: Packed, solution: Solution) -> list[list[Group]]:
     """Each problem's groups, in the order of the text."""
-    leaders, disorders = solution.leader.tolist(), solution.disorder.tolist()
-    places = list(zip(packed.problems.start.tolist(), packed.problems.end.tolist(), strict=True))
-    offsets = packed.problems.offsets.tolist()
-    alignments = []
-    for low, high in pairwise(offsets):
-        members: dict[int, list[list[Any]]] = {}
-        for span in sorted(range(low, high), key=places.__getitem__):
-            members.setdefault(leaders[span], []).append(list(packed.origins[span]))
-        alignments.append([Group(disorder=disorders[key], spans=sorted(own)) for key, own in members.items()])
-    return alignments
+    offsets, _, start, end, _, _ = packed.problems
+    problem = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    in_text = solution.leader[np.lexsort((end, start, problem))]
+    # A group comes where its first span does.
+    leaders = in_text[np.sort(np.unique(in_text, return_index=True)[1])]
+    group = np.empty(len(problem), np.int64)
+    group[leaders] = np.arange(len(leaders))
+    members = packed.origins[np.lexsort((packed.origins[:, 0], group[solution.leader]))].tolist()
+    bounds = pairwise([0, *np.cumsum(np.bincount(solution.leader)[leaders]).tolist()])
+    groups: list[Group] = [
+        {"disorder": disorder, "spans": members[low:high]}
+        for disorder, (low, high) in zip(solution.disorder[leaders].tolist(), bounds, strict=True)
+    ]
+    first = np.searchsorted(problem[leaders], np.arange(len(offsets)))
+    return [groups[low:high] for low, high in pairwise(first.tolist())]

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from agreement.measures.inputs import PastLimitError, Settings, Span, fixed_of
+from agreement.measures.inputs import PastLimitError, Settings, Span, fixed_of, unfixed
 from agreement.measures.labels.answers import plain
 from agreement.measures.solver.problems import Dissimilarity, Problems
 
@@ -15,13 +16,13 @@ ATTRIBUTE_WEIGHT = 0.5  # the distance between spans of one category that differ
 MOST_KINDS = 4000
 
 Kind = tuple[str, tuple[tuple[str, str], ...]]  # a category, with attributes where those count
-Unit = tuple[float, float, int]  # start, end and the kind's number
+Unit = tuple[int, int]  # the rank of a start and an end, and the kind's number
 
 
 class Packed(NamedTuple):
     problems: Problems
     dissimilarity: Dissimilarity
-    origins: list[tuple[int, int]]  # for each packed span, its submission's index and its own index there
+    origins: np.ndarray  # for each packed span, its submission's index and its own index there
     categories: list[str]  # of each kind
     submissions: list[int]  # for each owner of each problem, its submission's index
 
@@ -32,39 +33,32 @@ def pack(documents: Iterable[Sequence[Sequence[Span]]], settings: Settings) -> P
     Identical spans count once, and given ones not at all.
     """
     documents = list(documents)
-    every = (span for document in documents for spans in document for span in spans if not fixed_of(span))
-    kinds = sorted({_kind(span) if settings.attributes else (span[2], ()) for span in every})
-    numbers: dict[Kind, int] = {}
-    table = _attribute_table(kinds, settings) if settings.attributes else _distance_table(settings, numbers)
-    for kind in kinds:  # in an order that is the same in any batch
-        numbers.setdefault(kind, len(numbers))
-    rows: list[tuple[float, float, int, int]] = []
-    origins, offsets, annotators, order = [], [0], [], []
-    for submissions in documents:
-        distinct: list[dict[Unit, int]] = [{} for _ in submissions]
-        for units, spans in zip(distinct, submissions, strict=True):
-            for index, span in enumerate(spans):
-                if not fixed_of(span):
-                    kind = _kind(span) if settings.attributes else (span[2], ())
-                    units.setdefault((span[0], span[1], numbers[kind]), index)
-        for owner, (submission, ordered) in enumerate(_canonical(distinct, table)):
-            order.append(submission)
-            for unit in ordered:
-                rows.append((*unit, owner))
-                origins.append((submission, distinct[submission][unit]))
-        offsets.append(len(rows))
-        annotators.append(len(submissions))
-    start, end, category, owners = np.array(rows, float).reshape(-1, 4).T.copy()
-    problems = Problems(
-        np.array(offsets, np.int64),
-        np.array(annotators, np.int64),
-        start,
-        end,
-        category.astype(np.int64),
-        owners.astype(np.int64),
+    submissions = [spans for document in documents for spans in document]
+    spans = [span for own in submissions for span in own]
+    annotators = np.array([len(document) for document in documents], np.int64)
+    sizes = np.array([len(own) for own in submissions], np.int64)
+    submission, index = np.repeat(np.arange(len(sizes)), sizes), counting(sizes)
+    if len(marked := unfixed(spans)) < len(spans):
+        is_marked = np.array([not fixed_of(span) for span in spans])
+        submission, index = submission[is_marked], index[is_marked]
+    kind, table, categories = _numbered_kinds(marked, settings)
+    start, end = (np.fromiter(map(itemgetter(edge), marked), float, len(marked)) for edge in (0, 1))
+    place = np.unique(start + 1j * end, return_inverse=True)[1]  # ranked by start, and then by end
+    by_place = submission * len(place) + place
+    kept = np.unique(np.unique(by_place, return_inverse=True)[1] * len(categories) + kind, return_index=True)[
+        1
+    ]
+    order, within = _canonical_order(annotators, submission[kept], place[kept], kind[kept], table)
+    kept, own = kept[within], counting(annotators)
+    counts = np.bincount(submission[kept], minlength=len(sizes))[order]
+    offsets = np.append(0, np.cumsum(counts))[np.append(0, np.cumsum(annotators))]
+    return Packed(
+        Problems(offsets, annotators, start[kept], end[kept], kind[kept], np.repeat(own, counts)),
+        Dissimilarity(float(settings.alpha), float(settings.beta), table),
+        np.column_stack([own[submission[kept]], index[kept]]),
+        categories,
+        own[order].tolist(),
     )
-    dissimilarity = Dissimilarity(float(settings.alpha), float(settings.beta), table)
-    return Packed(problems, dissimilarity, origins, [kind[0] for kind in numbers], order)
 
 
 def first_spans(problems: Problems) -> np.ndarray:
@@ -77,6 +71,19 @@ def first_spans(problems: Problems) -> np.ndarray:
 def counting(sizes: np.ndarray) -> np.ndarray:
     """0 to size - 1 for each size, end to end."""
     return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
+def _numbered_kinds(spans: Sequence[Span], settings: Settings) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Each span's kind as a number, the table of distances between kinds, and each kind's category."""
+    own: list[Any] = list(map(_kind if settings.attributes else itemgetter(2), spans))
+    kinds = sorted(set(own))  # in an order that is the same in any batch
+    if settings.attributes:
+        table, categories = _attribute_table(kinds, settings), [kind[0] for kind in kinds]
+    else:
+        table, tabled = _distance_table(settings)
+        kinds = categories = list(dict.fromkeys(tabled + kinds))
+    numbers = {kind: number for number, kind in enumerate(kinds)}
+    return np.fromiter(map(numbers.__getitem__, own), np.int64, len(own)), table, categories
 
 
 def _kind(span: Span) -> Kind:
@@ -115,43 +122,57 @@ def _attribute_table(kinds: list[Kind], settings: Settings) -> np.ndarray:
     return table
 
 
-def _distance_table(settings: Settings, numbers: dict[Kind, int]) -> np.ndarray:
-    """Numbers the categories that have a distance of their own, and tabulates those alone."""
+def _distance_table(settings: Settings) -> tuple[np.ndarray, list[str]]:
+    """A table of the categories that have a distance of their own, and those categories."""
     pairs = {pair: value for pair, value in settings.distances.items() if value != 1 and pair[0] != pair[1]}
-    names = sorted({name for pair in pairs for name in pair})
-    numbers.update(((name, ()), number) for number, name in enumerate(names))
+    numbers = {name: number for number, name in enumerate(sorted({name for pair in pairs for name in pair}))}
     table = 1 - np.eye(len(numbers))
     for (one, other), distance in pairs.items():
-        row, column = numbers[one, ()], numbers[other, ()]
-        table[row, column] = table[column, row] = distance
-    return table
+        table[numbers[one], numbers[other]] = table[numbers[other], numbers[one]] = distance
+    return table, list(numbers)
 
 
-def _canonical(submissions: list[dict[Unit, int]], table: np.ndarray) -> list[tuple[int, list[Unit]]]:
-    """Each submission's index and units, both sorted by position and then by how the categories are used."""
-    ordered = [sorted(units) for units in submissions]
-    places = [[unit[:2] for unit in units] for units in ordered]
-    order = sorted(range(len(ordered)), key=places.__getitem__)
-    stacked = any(len(set(own)) < len(own) for own in places)
-    alike = any(places[a] == places[b] and ordered[a] != ordered[b] for a, b in pairwise(order))
-    if stacked or alike:
-        rank = _rank_categories(ordered, table)
-        ordered = [sorted(units, key=lambda unit: (*unit[:2], rank[unit[2]])) for units in ordered]
-        order.sort(key=lambda a: (places[a], [rank[unit[2]] for unit in ordered[a]]))
-    return [(index, ordered[index]) for index in order]
+def _canonical_order(
+    annotators: np.ndarray, submission: np.ndarray, place: np.ndarray, kind: np.ndarray, table: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """An order of the submissions and one of the spans: by position, and then by how the categories are used.
+
+    The spans come sorted by submission, place and kind.
+    """
+    first = np.searchsorted(submission, np.arange(annotators.sum() + 1))
+    bounds, every_place, every_kind = list(pairwise(first.tolist())), place.tolist(), kind.tolist()
+    places, kinds = ([every[low:high] for low, high in bounds] for every in (every_place, every_kind))
+    stacked = set(submission[1:][(place[1:] == place[:-1]) & (submission[1:] == submission[:-1])].tolist())
+    order, spans = list[int](), np.arange(len(place))
+    for team in starmap(range, pairwise([0, *np.cumsum(annotators).tolist()])):
+        own = sorted(team, key=places.__getitem__)
+        alike = [a for a, b in pairwise(own) if places[a] == places[b] and kinds[a] != kinds[b]]
+        if alike or not stacked.isdisjoint(team):
+            rank = _rank_categories([list(zip(places[a], kinds[a], strict=True)) for a in team], table)
+            for a in team:
+                kinds[a] = [rank[number] for number in kinds[a]]
+                if a in stacked:
+                    spans[first[a] : first[a + 1]] = first[a] + (by_rank := np.lexsort((kinds[a], places[a])))
+                    kinds[a] = np.take(kinds[a], by_rank).tolist()
+            own.sort(key=lambda a: (places[a], kinds[a]))
+        order += own
+    sizes = np.diff(first)[order]
+    return np.array(order, np.int64), spans[np.repeat(first[order], sizes) + counting(sizes)]
 
 
 def _rank_categories(submissions: list[list[Unit]], table: np.ndarray) -> dict[int, int]:
     """Tells categories apart by where they are used, by whom, and how far they are from the others."""
-    rank = dict.fromkeys(sorted({unit[2] for units in submissions for unit in units}), 0)
+    rank = dict.fromkeys(sorted({unit[1] for units in submissions for unit in units}), 0)
     tabled = [category for category in rank if category < len(table)]
     # Rounds are capped so that thousands of interchangeable categories cannot take quadratic time.
     for _ in range(32):
-        who = _ranks({a: sorted((s, e, rank[c]) for s, e, c in units) for a, units in enumerate(submissions)})
+        who = _ranks(
+            {a: sorted((place, rank[c]) for place, c in units) for a, units in enumerate(submissions)}
+        )
         uses, near = defaultdict(list), defaultdict(list)
         for annotator, units in enumerate(submissions):
-            for start, end, category in units:
-                uses[category].append((start, end, who[annotator]))
+            for place, category in units:
+                uses[category].append((place, who[annotator]))
         for one in tabled:
             near[one] = sorted((table[one, c], rank[c]) for c in tabled if c != one and table[one, c] < 1)
         before = max(rank.values())
