@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -117,6 +118,37 @@ def test_each_route_gives_the_optimum_of_the_unpruned_program():
         optimum = program_cost(annotators, settings)
         for budget in EXACT_ROUTES.values():
             assert solved(annotators, settings, budget) == pytest.approx((optimum, optimum))
+
+
+@pytest.mark.parametrize(("count", "most", "length"), [(2, 60, 400), (3, 40, 400), (3, 12, 30), (5, 12, 200)])
+def test_the_sweep_gives_the_optimum_of_the_relaxation(count, most, length):
+    random = Random(count)
+    for _ in range(8):
+        annotators = random_spans(random, annotators=count, most=most, length=length)
+        settings = random_settings(random)
+        assert solved(annotators, settings, Budget()) == pytest.approx(solved(annotators, settings, NO_SWEEP))
+
+
+def test_the_sweep_holds_many_spans_ahead():
+    """Each of the first annotator's spans may take a long one that the sweep reaches only at the end."""
+    short = [Span(i, i + 1 + i / 7, str(i % 2)) for i in range(3)]
+    long = [Span(i / 3, 40 + i, str(i % 3)) for i in range(25)]
+    only_sweep = Budget(sweep_steps_per_span=10**7, search_steps=0, crowd_spans=0, priced_annotators=0)
+    for annotators in [short, long], [short, long, [], []]:
+        settings = Settings(alpha=0.5)
+        optimum = program_cost(annotators, settings)
+        assert solved(annotators, settings, only_sweep) == pytest.approx((optimum, optimum))
+
+
+def test_a_problem_fares_alike_in_any_batch():
+    random = Random(6)
+    teams = [random_spans(random, annotators=2 + n % 3, most=random.choice([2, 25])) for n in range(18)]
+    packed = pack(teams, Settings())
+    together = solve(packed.problems, packed.dissimilarity)
+    for number, (low, high) in enumerate(pairwise(packed.problems.offsets)):
+        alone = solve(packed.problems.part(slice(number, number + 1)), packed.dissimilarity)
+        assert (alone.leader + low).tolist() == together.leader[low:high].tolist()
+        assert (alone.cost[0], alone.effort[0]) == (together.cost[number], together.effort[number])
 
 
 def test_a_fractional_relaxation_goes_to_the_program(monkeypatch):

@@ -37,7 +37,7 @@ def sweep(
     # The states at this span. Savings count from 1, so that 0 can mark an empty slot.
     state, saving = np.empty(_MOST_STATES + 1, np.int64), np.empty(_MOST_STATES + 1, np.int64)
     untaken = np.empty(_MOST_STATES + 1, np.uint32)
-    # Those at the next span, by slot, and the slots in use. Slots are cleared only once a state can reach them.
+    # Those at the next span, by slot, and the slots in use. A slot is first cleared when it comes in reach.
     key, best = np.empty(2 * _DIRECT, np.int64), np.empty(2 * _DIRECT, np.int64)
     way = np.empty(2 * _DIRECT, np.int64)
     used, cleared, best[0] = np.empty(_DIRECT + 1, np.uint32), 1, 0
