@@ -37,7 +37,7 @@ SCORED_PROGRAMS = "predictions.programs.Programs"
 EMBEDDING_MODEL = env.str("ACCORDANT_EMBEDDING_MODEL", "")
 SPACY_PIPELINE = env.str("ACCORDANT_SPACY_PIPELINE", "")
 
-# A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
+# A wheel carries templates/, static/ and docs/ inside this package; a checkout has them beside it.
 PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
@@ -160,6 +160,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "projects.single_sign_on.newcomers.ways_to_sign_in",
+                "accordant.manual.help.help_links",
             ],
         },
     }

@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 from accordant import api_docs, health, views
 from accordant.leaving import views as leaving
+from accordant.manual import views as manual
 from annotation.views.joining import join_class
 
 APPS_WITH_API = ["projects", "guidelines", "annotation", "agreement", "curation", "search", "quantification"]
@@ -15,6 +16,9 @@ urlpatterns = [
     path("health/", health.health, name="health"),
     path("account/delete/", leaving.deletion_page, name="delete-account"),
     path("api/v1/account/deletion/", leaving.AccountDeletion.as_view(), name="api-delete-account"),
+    path("manual/", manual.manual, name="manual"),
+    path("manual/<slug:name>/", manual.manual, name="manual-page"),
+    path("manual/images/<slug:name>.png", manual.picture, name="manual-picture"),
     path("demo/", views.add_demo, name="add-demo"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/v1/docs/", api_docs.Docs.as_view(url_name="api-schema"), name="api-docs"),

@@ -16,6 +16,9 @@ administrator  the installation's administrator
 
 TABLE = """
 health                    GET public
+manual                    GET public
+manual-page               GET public
+manual-picture            GET public
 sign-in                   GET public         POST public
 provider                  GET public
 provider-return           GET public

@@ -90,6 +90,8 @@ def address(world, route, ids):
         "settle-gap": {"note_id": ids["thread_id"]},
         "settle-flag": {"note_id": ids["flag_id"]},
         **{name: {"run_id": world.language_run.pk} for name in OF_A_LANGUAGE_MODEL},
+        "manual-page": {"name": "tutorial"},
+        "manual-picture": {"name": "overview"},
         "study-chart": {"name": ids.get("chart", "accuracy")},
         **{name: {"run_id": world.learnt.pk} for name in OF_THE_LEARNER},
     }
