@@ -1,6 +1,7 @@
 from django.http import Http404
 
 from agreement.models import Report
+from agreement.peeking import refuse_peeking
 from agreement.queries import visible_report
 from agreement.withholding import refuse_if_withheld
 from annotation.models import Round
@@ -14,4 +15,5 @@ def access_report(round_: Round, lead: Member) -> Report:
     refuse_if_withheld(round_, lead)
     if (report := visible_report(round_, lead)) is None:
         raise Http404(NO_REPORT)
+    refuse_peeking(round_)  # A trial that had ended runs again when somebody's work is reopened.
     return report

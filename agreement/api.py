@@ -13,15 +13,17 @@ from agreement.actions import request_report, stop_report
 from agreement.anchoring.api import AnchoringSerializer
 from agreement.anchoring.showing import anchoring_in
 from agreement.changes import steps
+from agreement.current.state import early_report, following
 from agreement.downloads import standalone_report
 from agreement.drift import api as drift
 from agreement.enough import State
 from agreement.findings import tables
 from agreement.measures.parameters import MAX_WEIGHT, PARAMETERS, Parameter
 from agreement.models import DocumentResult, Report
+from agreement.peeking import refuse_peeking
 from agreement.planner.api import Planner
 from agreement.pooled import api as pooled
-from agreement.queries import awaited_report, document_results, history, latest_report
+from agreement.queries import awaited_report, document_results, history, latest_report, visible_report
 from agreement.reliability import api as reliability
 from agreement.serializers import VerdictSerializer, VerdictsSerializer
 from agreement.standings import standings
@@ -146,10 +148,47 @@ class Reports(InRound):
 
     def _shown(self, report: Report, status: int) -> Response:
         if report.finished_at:
+            refuse_peeking(self.round)
             refuse_if_withheld(self.round, self.member)
         else:
             report.result = None  # Its first figures are the headline's to give.
         return self.answer(as_seen_by(self.member, [report])[0], status)
+
+
+class HeadlineSerializer(serializers.Serializer[Any]):
+    is_current = serializers.BooleanField(help_text="Whether it covers all submissions. If not, ask again.")
+    is_stopped = serializers.BooleanField(help_text="The last report failed or was cancelled. POST a report.")
+    is_complete = serializers.BooleanField(help_text="Whether the report has its pairs and advice too.")
+    job = JobSerializer(allow_null=True, help_text="That of a report which is not finished.")
+    report = serializers.IntegerField(allow_null=True, help_text="The report that the figures are from.")
+    parameters = ParametersSerializer(allow_null=True)
+    result = serializers.DictField(allow_null=True, help_text="As a report's, without pairs and annotators.")
+    judgements = JudgementSerializer(many=True, allow_null=True)
+
+
+class Headline(InRound):
+    serializer_class = HeadlineSerializer
+
+    def get(self, request: Request, round_id: int) -> Response:
+        """The newest pooled figures, which are there before the rest of their report. Null without any."""
+        refuse_peeking(self.round)
+        state = following(self.member.project, self.round)
+        report = early_report(self.round, self.member) or visible_report(self.round, self.member)
+        if report:
+            refuse_if_withheld(self.round, self.member)
+        is_behind = bool(state.updating or state.stopped) and (report is None or report.is_stale)
+        return self.answer(
+            {
+                "is_current": not is_behind,
+                "is_stopped": bool(state.stopped),
+                "is_complete": bool(report and report.finished_at),
+                "job": state.job,
+                "report": report and report.pk,
+                "parameters": report and report.parameters,
+                "result": report and report.result,
+                "judgements": report and standings(report),
+            }
+        )
 
 
 class DocumentResultSerializer(serializers.ModelSerializer[DocumentResult]):
@@ -165,7 +204,8 @@ class DocumentResults(InRound, generics.ListAPIView[DocumentResult]):
 
     def rows(self) -> QuerySet[DocumentResult]:
         refuse_if_withheld(self.round, self.member)
-        report = latest_report(self.round)
+        if report := latest_report(self.round):
+            refuse_peeking(self.round)
         return (
             document_results(report, self.member) if report else DocumentResult.objects.none().order_by("pk")
         )
@@ -211,6 +251,7 @@ urlpatterns = [
     *drift.urlpatterns,
     path("projects/<int:project_id>/planner/", Planner.as_view(), name="api-planner"),
     path("rounds/<int:round_id>/report/", Reports.as_view(), name="api-report"),
+    path("rounds/<int:round_id>/report/headline/", Headline.as_view(), name="api-report-headline"),
     path("rounds/<int:round_id>/report/documents/", DocumentResults.as_view(), name="api-report-documents"),
     path("projects/<int:project_id>/comparisons/", Comparisons.as_view(), name="api-comparisons"),
     path("projects/<int:project_id>/report-file/", ReportFile.as_view(), name="api-report-file"),

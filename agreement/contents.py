@@ -71,6 +71,13 @@ def of_round(report: Report, most_rows: int) -> dict[str, Any]:
     }
 
 
+def of_early_report(report: Report) -> dict[str, Any]:
+    """The first screen's figures alone. What the advice and the details need stays the last report's."""
+    shown = _first_screen(report) | _reliability(report)
+    del shown["all_enough"], shown["has_value"]
+    return shown | {"early": report, "by_doubt": caution_about(report.round)}
+
+
 def _reliability(report: Report) -> dict[str, Any]:
     scheme = report.scheme
     if not is_codebook(scheme):

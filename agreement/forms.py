@@ -32,5 +32,9 @@ class ParametersForm(forms.Form):
         return {name: self.cleaned_data[name] for name in PARAMETERS}
 
 
+class StampForm(forms.Form):
+    round = forms.IntegerField(required=False)
+
+
 class TableFilterForm(forms.Form):
     name = forms.CharField(label="Name contains", required=False, max_length=150)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from django.urls import reverse
 
+from agreement.current.noticing import has_a_pair
 from agreement.enough import State
 from agreement.findings.advice import task_of
 from agreement.models import Report
-from agreement.queries import pending_report
 from agreement.reliability.table import is_incomplete
 from agreement.reliability.variables import is_codebook
 from agreement.standings import readiness_of, standings
@@ -52,7 +52,7 @@ def after_set(round_set: RoundSet, counts: dict[str, int]) -> NextStep:
     return NextStep(sentence, "Go to the groups", page)
 
 
-def after_round(round_: Round, counts: dict[str, int], report: Report | None, has_team: bool) -> NextStep:
+def after_round(round_: Round, counts: dict[str, int], report: Report | None, has_team: bool, is_stopped: bool) -> NextStep:
     """`has_team` says whether the round's annotators can sign in, and so discuss and rerun it."""
     page, report_page = round_.get_absolute_url(), reverse("report", args=[round_.pk])
     queue, manage = queue_of(round_), reverse("manage-round", args=[round_.pk])
@@ -65,16 +65,17 @@ def after_round(round_: Round, counts: dict[str, int], report: Report | None, ha
         return NextStep(f"The queue of {round_} was closed without a submission.", "Open another round", new)
     if (counts["left"] and not round_.in_discussion) or not counts["submitted"]:
         return _waiting(counts, page)
-    if queue and not round_.queued.filter(wanted__gt=1).exists():
+    is_measured = report is not None and report.figures["counts"]["compared_documents"]
+    is_single = queue and not round_.queued.filter(wanted__gt=1).exists()
+    if is_single or not (is_measured or Round.objects.filter(has_a_pair(), pk=round_.pk).exists()):
         sentence = f"The work in {round_} is in. With one annotator on each document, their work is the gold."
         return NextStep(sentence, "Go to the gold", reverse("gold", args=[round_.pk]))
-    if (pending := pending_report(round_)) and pending.job and not pending.job.is_finished:
-        return NextStep(f"The report on {round_} is being computed.", "Follow its progress", report_page)
-    if report is None or report.is_stale:
-        sentence = f"The submissions of {round_} have changed." if report else f"The work in {round_} is in."
-        button = "Update the report" if report else "Compute the report"
-        return NextStep(f"{sentence} See how far the annotators agree.", button, report_page, posts=True)
-    if is_incomplete(report):
+    if is_stopped and (report is None or report.is_stale):
+        return NextStep(f"The report on {round_} failed or was cancelled.", "Go to the report", report_page)
+    if report is None or (report.is_stale and not is_measured):
+        sentence = f"The work in {round_} is in. See how far the annotators agree."
+        return NextStep(sentence, "Go to the report", report_page)
+    if is_incomplete(report) and not report.is_stale:
         sentence = f"The report on {round_} lacks some figures of its reliability table."
         return NextStep(sentence, "Update the report", report_page, posts=True)
     version = round_.version

@@ -6,12 +6,13 @@ from typing import Any
 
 from agreement.changes import likest, steps_between
 from agreement.comparing import pairs_of
+from agreement.current.state import early_report, following
 from agreement.headlines import headlines
 from agreement.models import Report
 from agreement.next_step import after_round, after_set, own_work
 from agreement.pooled.outcomes import Outcome
 from agreement.pooled.sets import set_figures
-from agreement.queries import Stage, history, history_table, measured, rounds_being_computed
+from agreement.queries import Stage, history, history_table, measured
 from agreement.reliability.grid import grid_of
 from agreement.reliability.readiness import Readiness
 from agreement.reliability.variables import is_codebook
@@ -71,6 +72,8 @@ def entries(member: Member) -> list[Entry]:
 
 def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
     """`listed` is not empty."""
+    state, newest = following(member.project), listed[0].thing
+    early = early_report(newest, member) if isinstance(newest, Round) and newest.pk in state.updating else None
     stages = [stage for stage in history(member.project, member) if not stage.round.part_of_id]
     reports = {report.round_id: report for report in measured(stages)}
     for entry in listed:
@@ -83,11 +86,11 @@ def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
     else:
         report = next(stage.report for stage in stages if stage.round == latest.thing)
         team = assignable_members(member.project).filter(pk__in=latest.thing.assignments.values("annotator"))
-        step = after_round(latest.thing, latest.team, report, team.exists())
+        step = after_round(latest.thing, latest.team, report, team.exists(), latest.thing.pk in state.stopped)
     grid = grid_of(stages, ROUNDS_IN_GRID)
     # The grid follows the variables, which leaves the spans to the chart.
     charted = [own for own in reports.values() if not grid or standings_beyond_table(own)]
-    return _standing(member, listed, stages) | {
+    return (_figures_of(early) if early else _standing(member, listed, stages)) | {
         "grid": grid,
         "next_step": step,
         "entries": [e for place, e in enumerate(listed) if place < LATEST_SHOWN or e.own["left"] or e.queue],
@@ -96,7 +99,7 @@ def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
         "has_reports": bool(reports)
         or any(e.team["submitted"] for e in listed if isinstance(e.thing, RoundSet)),
         "other_chance": history_table(stages)["other_chance"],
-        "computing": rounds_being_computed(member.project),
+        "following": state,
     }
 
 
@@ -105,23 +108,25 @@ def _standing(member: Member, listed: list[Entry], stages: list[Stage]) -> dict[
     for entry in listed:
         if report := entry.report:
             step = likest(steps_between([pair for pair in pairs_of(stages) if pair[1] == report]))
-            if readiness := entry.readiness:
-                beyond = standings_beyond_table(report)
-                # Gamma alone is left to the grid, but among other tasks' figures it would be missed.
-                linked = [(own, None) for own in beyond] if any(own.key != "gamma" for own in beyond) else []
-                return {"report": report, "readiness": readiness, "standings": linked, "step": step}
-            # Ordered labels are judged by alpha, while the verdict and the chart follow their kappa.
-            leading = {own.key: own for own in headlines(report.figures, report.scheme)}
-            shown = [
-                (own, leading[own.key] if own.headline.key != own.key else None) for own in standings(report)
-            ]
-            is_corrected = all(own.headline.is_corrected for own, _ in shown)
-            return {"report": report, "standings": shown, "step": step, "has_uncorrected": not is_corrected}
+            return _figures_of(report) | {"step": step}
         has_ended = entry.team["submitted"] and (entry.thing.in_discussion or not entry.team["left"])
         if isinstance(entry.thing, RoundSet) and has_ended:
             figures = set_figures(entry.thing, member)
             return {"set": entry.thing, "set_figures": figures, "outcomes": _best_first(figures.outcomes)}
     return {}
+
+
+def _figures_of(report: Report) -> dict[str, Any]:
+    if is_codebook(report.scheme):
+        beyond = standings_beyond_table(report)
+        # Gamma alone is left to the grid, but among other tasks' figures it would be missed.
+        linked = [(own, None) for own in beyond] if any(own.key != "gamma" for own in beyond) else []
+        return {"report": report, "readiness": readiness_of(report), "standings": linked}
+    # Ordered labels are judged by alpha, while the verdict and the chart follow their kappa.
+    leading = {own.key: own for own in headlines(report.figures, report.scheme)}
+    shown = [(own, leading[own.key] if own.headline.key != own.key else None) for own in standings(report)]
+    is_corrected = all(own.headline.is_corrected for own, _ in shown)
+    return {"report": report, "standings": shown, "has_uncorrected": not is_corrected}
 
 
 def _best_first(outcomes: list[Outcome]) -> list[Outcome]:

@@ -8,7 +8,8 @@ from agreement.models import DocumentResult, Origin, Report
 from agreement.withholding import as_seen_by, withheld_from
 from annotation.access import blind_to
 from annotation.models import Round
-from jobs.models import UNFINISHED, JobStatus
+from annotation.sets.queries import running_trials
+from jobs.models import JobStatus
 from projects.models import Member, Project
 
 
@@ -49,9 +50,9 @@ def awaited_report(round_: Round) -> Report | None:
 
 
 def history(project: Project, reader: Member | None) -> list[Stage]:
-    """The rounds, by guideline and version. Those `withheld_from` the reader lack reports."""
+    """The rounds in order. A running trial's, and those `withheld_from` the reader, lack reports."""
     finished = Report.objects.filter(round__project=project).exclude(finished_at=None)
-    finished = finished.exclude(round__in=withheld_from(reader))
+    finished = finished.exclude(round__in=withheld_from(reader)).exclude(round__part_of__in=running_trials(project.pk))
     latest_ids = dict(finished.order_by("id").values_list("round", "id"))
     latest = finished.filter(pk__in=latest_ids.values()).defer("by_annotator", "findings")
     reports = {report.round_id: report for report in latest.annotate(left_out=F("findings__set_aside"))}
@@ -68,11 +69,6 @@ def history(project: Project, reader: Member | None) -> list[Stage]:
 def measured(stages: list[Stage]) -> list[Report]:
     """The reports that had something to compare."""
     return [r for _, r in stages if r and r.result and r.figures["counts"]["compared_documents"]]
-
-
-def rounds_being_computed(project: Project) -> set[int]:
-    pending = Report.objects.filter(round__project=project, finished_at=None, job__status__in=UNFINISHED)
-    return set(pending.values_list("round", flat=True))
 
 
 def document_results(report: Report, reader: Member | None) -> QuerySet[DocumentResult]:

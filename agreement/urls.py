@@ -21,6 +21,7 @@ urlpatterns = [
     path("projects/<int:project_id>/guideline/table/", pooled.table_page, name="guideline-table"),
     path("projects/<int:project_id>/guideline/table.csv", pooled.table_csv, name="guideline-table-csv"),
     path("projects/<int:project_id>/documents/samples/planner/", planner, name="planner"),
+    path("projects/<int:project_id>/rounds/stamp/", views.figures_stamp, name="figures-stamp"),
     path("projects/<int:project_id>/history.svg", views.history_svg, name="history-chart"),
     path("projects/<int:project_id>/history.csv", views.history_csv, name="history-csv"),
     path("projects/<int:project_id>/report.html", views.report_file, name="project-report-file"),

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from agreement import downloads, findings, tables
@@ -10,9 +10,10 @@ from agreement.access import access_report
 from agreement.actions import request_report, request_reports, stop_report, usual_parameters
 from agreement.changes import steps_between
 from agreement.comparing import pairs_of
-from agreement.contents import ROUNDS_IN_FULL, of_round
+from agreement.contents import ROUNDS_IN_FULL, of_early_report, of_round
+from agreement.current.state import early_report, following
 from agreement.drift.showing import TOO_LITTLE, drift_in, for_page
-from agreement.forms import ParametersForm, TableFilterForm
+from agreement.forms import ParametersForm, StampForm, TableFilterForm
 from agreement.models import Report
 from agreement.peeking import StillRunning, refuse_peeking
 from agreement.queries import (
@@ -20,7 +21,6 @@ from agreement.queries import (
     history,
     history_table,
     pending_report,
-    rounds_being_computed,
     visible_report,
 )
 from agreement.reliability.grid import grid_of
@@ -32,7 +32,6 @@ from common.forms import refusals_shown_on
 from common.pages import page_of
 from common.spreadsheets import CSV_TYPE, csv_lines
 from guidelines.queries import latest_version, rating_summaries
-from jobs.queue import workers_alive
 from projects.access import access_project
 from projects.models import Member
 
@@ -49,36 +48,48 @@ def report_page(request: HttpRequest, round_id: int) -> HttpResponse:
         messages.info(request, refusal.message)
         return redirect("round-set", round_.part_of_id)
     form = ParametersForm(request.POST if "alpha" in request.POST else None, initial=usual_parameters(round_))
-    pending = pending_report(round_)
-    if pending and "again" in request.POST:
+    if "again" in request.POST and (pending := pending_report(round_)):
         request_report(round_, pending.parameters)
         return redirect("report", round_id)
     if request.method == "POST" and (not form.is_bound or form.is_valid()):
         with refusals_shown_on(form):
-            parameters = form.parameters() if form.is_bound else None
+            parameters = form.parameters() if form.is_bound else usual_parameters(round_)
             request_report(round_, parameters)
             if form.is_bound and form.cleaned_data["all_rounds"]:
                 request_reports(member.project, parameters)
             return redirect("report", round_id)
     context: dict[str, Any] = {"member": member, "round": round_, "form": form}
     context["latest_version"] = latest_version(member.project, round_.version.guideline)
-    if pending:
-        context |= {"job": pending.job, "workers_alive": workers_alive()}
-    report, withheld = visible_report(round_, member), round_.pk in withheld_from(member)
-    context |= {"withheld": withheld, "is_stale": report and report.is_stale}
+    context["following"] = following(member.project, round_)
+    # Read in this order, a report that finishes meanwhile is not missed.
+    early, report = early_report(round_, member), visible_report(round_, member)
+    context["withheld"] = withheld = round_.pk in withheld_from(member)
     if report and not withheld:
         results = document_results(report, member)
         context |= of_round(report, ROWS_AT_A_GLANCE) | {
+            "has_figures": bool(report.figures["counts"]["compared_documents"]),
             "documents_table": tables.documents_table(report, results[:ROWS_AT_A_GLANCE]),
             "documents": results.count(),
             "drift": for_page(report),
         }
+    if early and not (report and report.pk >= early.pk):
+        context |= of_early_report(early) | {"has_figures": True}
     return render(request, "agreement/report.html", context)
+
+
+def figures_stamp(request: HttpRequest, project_id: int) -> HttpResponse:
+    """What an open page asks for, to learn whether its figures have changed."""
+    project = access_project(request.user, project_id, lead=True).project
+    form = StampForm(request.GET)
+    round_id = form.cleaned_data["round"] if form.is_valid() else None
+    round_ = get_object_or_404(project.rounds, pk=round_id) if round_id else None
+    return HttpResponse(following(project, round_).stamp, content_type="text/plain")
 
 
 def table_page(request: HttpRequest, round_id: int, name: str) -> HttpResponse:
     """All rows of one of the long tables."""
-    report, member = _access_report(request, round_id)
+    round_, member = access_round(request.user, round_id, lead=True)
+    state, report = following(member.project, round_), access_report(round_, member)
     form = TableFilterForm(request.GET)
     sought = form.cleaned_data["name"] if form.is_valid() else ""
     if name == "documents":
@@ -91,7 +102,7 @@ def table_page(request: HttpRequest, round_id: int, name: str) -> HttpResponse:
         table = table._replace(rows=list(page))
     else:
         raise Http404("A report has no such table.")
-    context = {"member": member, "round": report.round, "report": report}
+    context = {"member": member, "round": round_, "report": report, "following": state}
     return render(request, "agreement/table.html", context | {"form": form, "page": page, "table": table})
 
 
@@ -126,6 +137,7 @@ def round_svg(request: HttpRequest, round_id: int) -> HttpResponse | StreamingHt
 def history_page(request: HttpRequest, project_id: int) -> HttpResponse:
     """Every round with its figures, and the verdicts from the newest to the oldest."""
     member = access_project(request.user, project_id, lead=True)
+    state = following(member.project)
     stages = [stage for stage in history(member.project, member) if not stage.round.part_of_id]
     page = page_of(request, pairs_of(stages)[::-1], STEPS_A_PAGE)
     grid = grid_of(stages, ROUNDS_IN_FULL) if page.number == 1 else None
@@ -137,8 +149,7 @@ def history_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "page": page,
         "steps": steps_between(list(page)),
         "sets": member.project.round_sets.reverse(),
-        "computing": rounds_being_computed(member.project),
-        "workers_alive": workers_alive(),
+        "following": state,
     }
     return render(request, "agreement/history.html", context)
 

@@ -48,7 +48,7 @@ class ComparedSerializer(serializers.Serializer[Any]):
     job = JobSerializer(allow_null=True, help_text=POLL)
     result = VerdictsSerializer(allow_null=True)
     is_stale = serializers.BooleanField(
-        help_text="The submissions have changed since. POST to compute again."
+        help_text="The submissions have changed since. The result follows by itself."
     )
 
 

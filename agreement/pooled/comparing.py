@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from agreement.actions import request_report
+from agreement.actions import request_report, usual_parameters
 from agreement.changes import Step, steps_between
 from agreement.models import Comparison, Report
 from agreement.peeking import StillRunning
@@ -34,7 +34,7 @@ class Answer(NamedTuple):
 
     @property
     def is_stale(self) -> bool:
-        """Sums are renewed unasked, but a report stays as it is until a lead asks for another."""
+        """Whether a report that it rests on is about to be replaced, or could not be."""
         return isinstance(self.result, Step) and (self.result.before.is_stale or self.result.after.is_stale)
 
 
@@ -93,7 +93,7 @@ def _by_reports(rounds: list[Round], reader: Member, again: bool) -> Answer:
     for round_ in rounds:
         report, pending = latest_report(round_), pending_report(round_)
         if again or not (report or (pending and pending.job and pending.job.status != JobStatus.CANCELLED)):
-            asked = request_report(round_)
+            asked = request_report(round_, usual_parameters(round_))
             report, pending = (asked, None) if asked.finished_at else (report, asked)
         reports += [report] if report else []
         jobs += [pending.job] if pending and pending.job and pending.job.status != JobStatus.CANCELLED else []

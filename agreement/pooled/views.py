@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from agreement.changes import Step
+from agreement.current.state import following
 from agreement.peeking import NO_PEEKING
 from agreement.pooled import sides
 from agreement.pooled.comparing import compare
@@ -43,6 +44,7 @@ def set_page(request: HttpRequest, set_id: int) -> HttpResponse:
     round_set, member = access_set(request.user, set_id, lead=request.method == "POST")
     if not member.is_lead:
         return _for_annotator(request, round_set, member)
+    state = following(member.project)
     found = set_figures(round_set, member, again=request.method == "POST")
     if request.method == "POST":
         return redirect(round_set)
@@ -51,6 +53,7 @@ def set_page(request: HttpRequest, set_id: int) -> HttpResponse:
         "set": round_set,
         "found": found,
         "job": found.job,
+        "following": state,
         "workers_alive": workers_alive(),
         "is_running": is_running(round_set),
         "no_peeking": NO_PEEKING,
@@ -134,11 +137,12 @@ class SidesForm(forms.Form):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def compare_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    """A POST computes what is out of date."""
+    """A POST tries again what has failed or was cancelled."""
     member = access_project(request.user, project_id, lead=True)
     form = SidesForm(member, request.GET or None)
     context: dict[str, Any] = {"member": member, "form": form, "workers_alive": workers_alive()}
     if form.is_valid():
+        context["following"] = following(member.project)
         try:
             before, after = (
                 sides.side_named(member.project, form.cleaned_data[name]) for name in form.fields
@@ -157,6 +161,7 @@ def compare_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def table_page(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, lead=True)
+    state = following(member.project)
     table = guideline_table(member.project, member, again=request.method == "POST")
     if request.method == "POST":
         return redirect(request.get_full_path())
@@ -167,6 +172,7 @@ def table_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "task": task or next(iter(table.tasks), None),
         "criteria": CRITERIA,
         "job": table.job,
+        "following": state,
         "workers_alive": workers_alive(),
     }
     return render(request, "agreement/pooled/table.html", context)

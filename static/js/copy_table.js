@@ -18,19 +18,19 @@ function copy(contents) {
   return isCopied;
 }
 
-for (const button of document.querySelectorAll("button[data-copies]")) {
-  const template = document.getElementById(button.getAttribute("data-copies") ?? "");
-  const status = button.parentElement?.querySelector('[role="status"]');
-  if (!template || !status) continue;
-  button.addEventListener("click", () => {
-    // eslint-disable-next-line no-restricted-properties -- It only reads what the server has escaped.
-    const html = `<meta charset="utf-8">${template.innerHTML}`;
-    // Safari fires no copy event unless something is selected.
-    getSelection()?.selectAllChildren(button);
-    const isCopied = copy({ "text/html": html, "text/plain": button.getAttribute("data-text") ?? "" });
-    getSelection()?.removeAllRanges();
-    status.textContent = isCopied
-      ? "Copied. Paste it into Word or a spreadsheet."
-      : "This browser did not allow copying. Download the CSV instead.";
-  });
-}
+// This listens on the document, because the table can arrive after the page has loaded.
+document.addEventListener("click", ({ target }) => {
+  const button = target instanceof Element ? target.closest("button[data-copies]") : null;
+  const template = document.getElementById(button?.getAttribute("data-copies") ?? "");
+  const status = button?.parentElement?.querySelector('[role="status"]');
+  if (!button || !template || !status) return;
+  // eslint-disable-next-line no-restricted-properties -- It only reads what the server has escaped.
+  const html = `<meta charset="utf-8">${template.innerHTML}`;
+  // Safari fires no copy event unless something is selected.
+  getSelection()?.selectAllChildren(button);
+  const isCopied = copy({ "text/html": html, "text/plain": button.getAttribute("data-text") ?? "" });
+  getSelection()?.removeAllRanges();
+  status.textContent = isCopied
+    ? "Copied. Paste it into Word or a spreadsheet."
+    : "This browser did not allow copying. Download the CSV instead.";
+});

@@ -63,7 +63,9 @@ const overflows = new ResizeObserver((entries) => {
     else target.removeAttribute("tabindex");
   }
 });
-document.querySelectorAll(".scrolls").forEach((element) => overflows.observe(element));
+const watchOverflows = () => document.querySelectorAll(".scrolls").forEach((element) => overflows.observe(element));
+watchOverflows();
+document.addEventListener("followed", watchOverflows);
 
 const POLL_MS = 700;
 
@@ -96,4 +98,5 @@ function followSoon(state) {
 }
 
 const jobState = document.querySelector("[data-job-state]");
-if (jobState) followSoon(jobState);
+// A page with data-follows waits for its jobs in following.js.
+if (jobState && !document.querySelector("[data-follows]")) followSoon(jobState);

@@ -226,12 +226,14 @@ report-table              GET lead
 report-csv                GET lead
 report-latex              GET lead
 history-chart             GET lead
+figures-stamp             GET lead
 history-csv               GET lead
 project-report-file       GET lead
 api-report                GET lead           POST lead          DELETE lead
 api-reliability           GET lead
 api-reliability-file      GET lead
 api-report-documents      GET lead
+api-report-headline       GET lead
 api-comparisons           GET lead
 api-report-file           GET lead
 

@@ -21,7 +21,7 @@ OF_A_GROUP = re.compile("group(span|flag|comment|guideline)sign")
 
 # The two exceptions of docs/access.md. Pooled figures name the labels and categories that were used.
 POOLED = {"report", "report-chart", "report-csv", "project-report-file", "api-report", "api-report-file"}
-POOLED |= {"report-latex", "api-reliability", "api-reliability-file"}
+POOLED |= {"report-latex", "api-reliability", "api-reliability-file", "api-report-headline"}
 POOLED |= {"gold", "scores-csv", "api-evaluation"}
 # An example that a lead has put in the draft is part of the guideline.
 DRAFT = {"draft", "api-draft", "api-publish", "api-examples", "api-make-example"}

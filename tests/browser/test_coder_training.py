@@ -37,9 +37,9 @@ def code(page, client, url, round_, cast, doubt):
                 answers |= {"attack": "yes", "target": target}
             submit(round_, member, name, **answers)
     sign_in(page.context, client, cast.lead.user, url)
-    page.goto(url + cast.project.get_absolute_url())
-    page.get_by_role("button", name="Compute the report").click()
-    expect(page.locator("table.reliability")).to_be_visible(timeout=120_000)
+    page.goto(f"{url}/rounds/{round_.pk}/report/")
+    expect(page.locator("[data-currency=current]")).to_be_visible(timeout=120_000)
+    expect(page.locator("table.reliability")).to_be_visible()
 
 
 def test_from_not_yet_to_ready(live_server, worker, cast, client, page):

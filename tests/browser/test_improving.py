@@ -28,7 +28,7 @@ def test_confusion_to_example_to_rerun_to_verdict(live_server, worker, cast, cli
     sign_in(page.context, client, cast.lead.user, live_server.url)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"{live_server.url}/rounds/{pilot.pk}/report/")
-    page.get_by_role("button", name="Compute the report").click()
+    expect(page.locator("[data-currency=current]")).to_be_visible(timeout=120_000)
 
     expect(page.get_by_role("heading", name="What to fix first")).to_be_in_viewport(timeout=120_000)
     page.get_by_role("heading", name="Categories", exact=True).click()
@@ -48,7 +48,7 @@ def test_confusion_to_example_to_rerun_to_verdict(live_server, worker, cast, cli
     expect(page.get_by_text("0 of 80 assignments submitted")).to_be_visible()
     simulate(Round.objects.get(version__number=3), team, confusion=0.02)
     page.get_by_role("link", name="Report").click()
-    page.get_by_role("button", name="Compute the report").click()
+    expect(page.locator("[data-currency=current]")).to_be_visible(timeout=120_000)
     expect(page.locator("[data-measure=gamma] .figure")).to_be_visible(timeout=120_000)
 
     page.goto(live_server.url + cast.project.get_absolute_url())

@@ -51,7 +51,7 @@ def run_round(lead, names_by_page):
     lead.reload()
     expect(lead.get_by_text("2 of 2 assignments submitted")).to_be_visible()
     lead.get_by_role("link", name="Report").click()
-    lead.get_by_role("button", name="Compute the report").click()
+    expect(lead.locator("[data-currency=current]")).to_be_visible(timeout=120_000)
     gamma = lead.locator("[data-measure=gamma] .figure")
     expect(gamma).to_be_visible(timeout=120_000)
     return float(gamma.inner_text().split()[0])

@@ -7,14 +7,19 @@ from django.db.models import F
 from django.utils import timezone
 
 from agreement.actions import project_parameters, request_report
-from agreement.models import Report, Upkeep
-from agreement.queries import latest_report, pending_report
+from agreement.models import Report, RoundSums, Upkeep
+from agreement.queries import history, latest_report, pending_report
 from annotation.actions.deleting import delete
+from annotation.models import Assignment
+from annotation.sets.groups import open_groups
+from annotation.sets.queries import assignments_of
+from annotation.sets.trials import open_trial, plan_trial
 from jobs.models import Job
 from jobs.watching import look
 from projects.models import HOLDING, Project
+from tests.reports.test_withholding import SCHEME
 from tests.support.cast import make_round, submit
-from tests.support.seminar import run_jobs
+from tests.support.seminar import make_seminar, rival, run_jobs, work
 
 pytestmark = pytest.mark.django_db
 
@@ -182,3 +187,37 @@ def test_a_waiting_import_a_practice_and_a_current_report_are_left_alone(round_)
     Upkeep.objects.all().delete()  # as after an upgrade or a restore
     look()
     assert Report.objects.get() == report
+
+
+def test_a_trial_has_figures_only_while_it_has_ended(client_of):
+    seminar = make_seminar(texts=4, scheme=SCHEME)
+    versions = [seminar.version, rival(seminar.version, "Other")]
+    trial = open_trial("Trial", plan_trial(versions, document_ids=seminar.ids, annotators=seminar.students))
+    last = Assignment.objects.filter(pk=assignments_of(trial).last().pk)
+    work(assignments_of(trial).exclude(pk__in=last), 0.2)
+    follow()
+    assert not (Report.objects.exists() or RoundSums.objects.exists())
+    last.update(status="skipped")  # This ends it without raising any revision.
+    follow()
+    assert Report.objects.exclude(finished_at=None).count() == RoundSums.objects.exclude(stamp="").count() == 2
+
+    lead, part = client_of(seminar.lead), trial.rounds.first()
+    paths = [f"/api/v1/rounds/{part.pk}/report/{own}" for own in ("", "headline/", "documents/", "reliability/")]
+    assert {lead.get(path).status_code for path in paths} == {200}
+    last.update(status="in_progress")
+    assert all("still running" in lead.get(path).text for path in paths)
+    assert not any(report for _, report in history(seminar.project, None))
+
+
+def test_a_groups_sums_follow_once_it_has_finished():
+    seminar = make_seminar(scheme=SCHEME)
+    teams = [seminar.students[:2], seminar.students[2:]]
+    first, second = open_groups(seminar.version, name="A", document_ids=seminar.ids, teams=teams).rounds.all()
+    work(first.assignments, 0.2)
+    work(second.assignments.filter(document=seminar.ids[0]), 0.2)
+    follow()
+    before = RoundSums.objects.get()
+    assert (before.round, before.figures["counts"]["submissions"]) == (first, 6)
+    delete(seminar.project.documents.get(pk=seminar.ids[0]))
+    follow()
+    assert RoundSums.objects.get().figures["counts"]["submissions"] == 4

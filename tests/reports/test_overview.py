@@ -5,9 +5,10 @@ from copy import deepcopy
 
 import pytest
 
-from agreement.actions import compute_reports, request_report
+from agreement.actions import compute_reports
 from annotation.actions.rounds import open_discussion, open_round
 from guidelines.actions import publish_draft, save_draft
+from jobs.watching import look
 from tests.support.cast import SCHEME
 from tests.support.seminar import make_seminar, run_jobs, work
 
@@ -25,10 +26,8 @@ def test_the_next_step_leads_through_the_loop(client_of):
     pilot = open_round(seminar.version, name="Pilot", document_ids=seminar.ids, annotators=seminar.students)
     assert step() == "Follow their progress"
     work(pilot.assignments, 0.6)
-    assert step() == "Compute the report"
-    pilot.refresh_from_db()
-    request_report(pilot)
-    assert step() == "Follow its progress"
+    assert step() == "Go to the report"
+    look()
     run_jobs()
     assert step() == "Go to the round"
     open_discussion(pilot)

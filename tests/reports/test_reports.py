@@ -57,7 +57,7 @@ def test_a_report_goes_stale_but_does_not_change(cast, client_of):
     first = computed(cast.round)
     assert request_report(cast.round) == first
     submit(cast.round, cast.bob, "curie", [("Paris", "place")])
-    assert "have changed since" in client_of(cast.lead).get(f"/rounds/{cast.round.pk}/report/").text
+    assert "No worker is running" in client_of(cast.lead).get(f"/rounds/{cast.round.pk}/report/").text
     second = computed(cast.round)
     first.refresh_from_db()
     assert first.fingerprint != second.fingerprint

@@ -54,7 +54,7 @@ def test_no_route_gives_the_figures_until_the_lead_has_finished(cast, client_of,
         f"{own}gold/scores.csv",
         *(f"{own}report/tables/reliability.{end}" for end in ("csv", "tex")),
     ]
-    refusing += [f"/api/v1{own}report/{path}" for path in ("reliability/", "reliability-file/")]
+    refusing += [f"/api/v1{own}report/{path}" for path in ("reliability/", "reliability-file/", "headline/")]
 
     for path, telling in (explaining | silent).items():
         text = body(lead.get(path))
@@ -89,7 +89,7 @@ def test_figures_on_a_few_documents_stay_withheld_when_the_round_grows(cast, cli
     run_here(request_evaluation(round_, Rule.MAJORITY).job)
     annotate(round_, [cast.ann], range(2, 11))
     assert withheld_rounds(cast.lead) == set()
-    assert "Update the report" in client_of(cast.lead).get(f"/rounds/{round_.pk}/report/").text
+    assert "figures are withheld" in client_of(cast.lead).get(f"/rounds/{round_.pk}/report/").text
     assert (withheld_from(cast.lead), is_withheld(round_, Rule.MAJORITY, cast.lead)) == ({round_.pk}, True)
 
     computed(round_)  # It still compares only two documents.

@@ -165,7 +165,7 @@ def test_the_overview_says_when_reports_wait_for_a_worker(cast, client_of):
     lead, overview = client_of(cast.lead), cast.project.get_absolute_url()
     assert "No worker is running" in lead.get(overview).text
     Worker.objects.create(name="test", heartbeat_at=Now())
-    assert "Computing 1 report" in lead.get(overview).text
+    assert "Measuring agreement…" in lead.get(overview).text
 
 
 def test_health_without_redis(transactional_db, client):

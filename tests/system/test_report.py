@@ -14,6 +14,27 @@ OUTCOME = """
 job = Report.objects.get().job
 result = job.is_finished and [job.status, job.attempts, Report.objects.get().result]
 """
+# The one annotator who differed comes to agree.
+FOLLOW = """
+import time
+from django.db.models import F
+from annotation.actions.rounds import note_changed_submissions
+
+def kappa():
+    while not (report := Report.objects.filter(round_revision=F("round__revision"), job__status="done").first()):
+        time.sleep(0.1)
+    return report.result["measures"]["fleiss_kappa_labels"]["value"]
+
+result = [kappa()]
+agreeing, differing = Assignment.objects.order_by("-document", "annotator__name")[:2]
+differing.submission = agreeing.submission
+differing.save()
+note_changed_submissions(differing.round_id)
+result.append(kappa())
+while Report.objects.count() > 1:
+    time.sleep(0.1)
+result.append(Job.objects.filter(kind="report").count())
+"""
 
 
 @pytest.fixture
@@ -52,3 +73,15 @@ def test_the_embedded_worker_computes_the_reports_of_the_demo(site):
     gammas = site.evaluate("result = [r.result['measures']['gamma']['value'] for r in Report.objects.all()]")
     first, second = gammas
     assert 0 < first < second < 1
+
+
+@pytest.mark.parametrize("has_redis", [False, True], ids=["embedded", "two workers and Redis"])
+def test_the_figures_follow_with_nobody_asking(site, corpus, has_redis, request):
+    if has_redis:
+        postgres, redis = map(request.getfixturevalue, ("postgres", "redis"))
+        site.env |= {"DATABASE_URL": postgres.create_database(), "REDIS_URL": redis.url}
+    site.run("importdata", corpus, "--project", "Letters")
+    processes = [site.worker(), site.worker()] if has_redis else [site.serve()]
+    first, second, reports = site.evaluate(FOLLOW, timeout=240)
+    assert (first, second, reports) == (pytest.approx(KAPPA), 1, 1)
+    assert not any("Traceback" in own.output() or "run_job" in own.output() for own in processes)
