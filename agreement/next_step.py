@@ -52,7 +52,9 @@ def after_set(round_set: RoundSet, counts: dict[str, int]) -> NextStep:
     return NextStep(sentence, "Go to the groups", page)
 
 
-def after_round(round_: Round, counts: dict[str, int], report: Report | None, has_team: bool, is_stopped: bool) -> NextStep:
+def after_round(
+    round_: Round, counts: dict[str, int], report: Report | None, has_team: bool, is_stopped: bool
+) -> NextStep:
     """`has_team` says whether the round's annotators can sign in, and so discuss and rerun it."""
     page, report_page = round_.get_absolute_url(), reverse("report", args=[round_.pk])
     queue, manage = queue_of(round_), reverse("manage-round", args=[round_.pk])

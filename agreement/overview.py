@@ -73,7 +73,9 @@ def entries(member: Member) -> list[Entry]:
 def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
     """`listed` is not empty."""
     state, newest = following(member.project), listed[0].thing
-    early = early_report(newest, member) if isinstance(newest, Round) and newest.pk in state.updating else None
+    early = (
+        early_report(newest, member) if isinstance(newest, Round) and newest.pk in state.updating else None
+    )
     stages = [stage for stage in history(member.project, member) if not stage.round.part_of_id]
     reports = {report.round_id: report for report in measured(stages)}
     for entry in listed:

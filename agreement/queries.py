@@ -52,7 +52,9 @@ def awaited_report(round_: Round) -> Report | None:
 def history(project: Project, reader: Member | None) -> list[Stage]:
     """The rounds in order. A running trial's, and those `withheld_from` the reader, lack reports."""
     finished = Report.objects.filter(round__project=project).exclude(finished_at=None)
-    finished = finished.exclude(round__in=withheld_from(reader)).exclude(round__part_of__in=running_trials(project.pk))
+    finished = finished.exclude(round__in=withheld_from(reader)).exclude(
+        round__part_of__in=running_trials(project.pk)
+    )
     latest_ids = dict(finished.order_by("id").values_list("round", "id"))
     latest = finished.filter(pk__in=latest_ids.values()).defer("by_annotator", "findings")
     reports = {report.round_id: report for report in latest.annotate(left_out=F("findings__set_aside"))}

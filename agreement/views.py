@@ -60,7 +60,7 @@ def report_page(request: HttpRequest, round_id: int) -> HttpResponse:
             return redirect("report", round_id)
     context: dict[str, Any] = {"member": member, "round": round_, "form": form}
     context["latest_version"] = latest_version(member.project, round_.version.guideline)
-    context["following"] = following(member.project, round_)
+    context |= {"following": following(member.project, round_), "report": None}
     # Read in this order, a report that finishes meanwhile is not missed.
     early, report = early_report(round_, member), visible_report(round_, member)
     context["withheld"] = withheld = round_.pk in withheld_from(member)

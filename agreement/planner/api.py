@@ -51,9 +51,7 @@ class Planner(InProject):
         given, reports = checked(SampleSizeQuery, request.query_params), earlier_reports(self.member)
         round_id = given.get("round", max(reports, default=None))
         if round_id is not None and round_id not in reports:
-            raise Refusal(
-                f"No round with the id {round_id} has a report that you may read."
-            )
+            raise Refusal(f"No round with the id {round_id} has a report that you may read.")
         population = given.get("population") or self.member.project.documents.count() or None
         return self.answer(
             {

@@ -199,10 +199,14 @@ def test_a_trial_has_figures_only_while_it_has_ended(client_of):
     assert not (Report.objects.exists() or RoundSums.objects.exists())
     last.update(status="skipped")  # This ends it without raising any revision.
     follow()
-    assert Report.objects.exclude(finished_at=None).count() == RoundSums.objects.exclude(stamp="").count() == 2
+    assert (
+        Report.objects.exclude(finished_at=None).count() == RoundSums.objects.exclude(stamp="").count() == 2
+    )
 
     lead, part = client_of(seminar.lead), trial.rounds.first()
-    paths = [f"/api/v1/rounds/{part.pk}/report/{own}" for own in ("", "headline/", "documents/", "reliability/")]
+    paths = [
+        f"/api/v1/rounds/{part.pk}/report/{own}" for own in ("", "headline/", "documents/", "reliability/")
+    ]
     assert {lead.get(path).status_code for path in paths} == {200}
     last.update(status="in_progress")
     assert all("still running" in lead.get(path).text for path in paths)

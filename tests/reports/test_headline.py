@@ -83,7 +83,10 @@ def test_a_blind_lead_gets_no_early_figures_on_a_few_documents(cast, client_of, 
     paths = [own, cast.project.get_absolute_url(), f"/api/v1{own}", f"/api/v1{own}headline/"]
 
     def telling():
-        return [any(kappa in lead.get(path).text for kappa in ("0.60<", "0.60 ", ":0.6", ":0.599")) for path in paths]
+        return [
+            any(kappa in lead.get(path).text for kappa in ("0.60<", "0.60 ", ":0.6", ":0.599"))
+            for path in paths
+        ]
 
     with between_the_stages(round_):
         assert telling() == [False] * 4
@@ -102,7 +105,7 @@ def test_a_variable_on_a_few_documents_is_withheld_from_the_headline(cast, clien
 
     def kappas():
         questions = lead.get(f"/api/v1/rounds/{round_.pk}/report/headline/").json()["result"]["questions"]
-        return [questions[name]["measures"]["fleiss_kappa_labels"]["value"] for name in ("Mood", "Why")]
+        return [questions[name]["measures"]["fleiss_kappa"]["value"] for name in ("Mood", "Why")]
 
     with between_the_stages(round_):
         assert kappas() == [1, None]

@@ -21,7 +21,8 @@ from django.db.models import F
 from annotation.actions.rounds import note_changed_submissions
 
 def kappa():
-    while not (report := Report.objects.filter(round_revision=F("round__revision"), job__status="done").first()):
+    current = Report.objects.filter(round_revision=F("round__revision"), job__status="done")
+    while not (report := current.first()):
         time.sleep(0.1)
     return report.result["measures"]["fleiss_kappa_labels"]["value"]
 
