@@ -15,7 +15,7 @@ import { chainsOf, merging, moving, naming, paletteBeside } from "./chains.js";
 
 /** Fires "change" when the chains, the current one or the way of adding to it change. */
 export class Chaining extends EventTarget {
-  /** @type {Map<string, Chain>} By id, in the order of their first mentions. It is replaced when the work changes. */
+  /** @type {Map<string, Chain>} By id, in the order of their first mentions. It is replaced only when a mention or a name changes. */
   all = new Map();
   /** @type {Span | undefined} The mention for which another is being pointed at. */
   source;
@@ -31,6 +31,8 @@ export class Chaining extends EventTarget {
   #destination;
   /** @type {Category | undefined} The category that collecting has made active. */
   #activated;
+  /** @type {object[]} The view, the names and the mentions that `all` was made from. */
+  #readFrom = [];
   #marking;
   #surface;
   #palette;
@@ -313,9 +315,17 @@ export class Chaining extends EventTarget {
     if (id && !this.isCollecting && (id !== this.#recent[0] || !this.isLit)) this.#use(id);
   }
 
+  /** Many edits touch no chain. A span is replaced and never changed, so the same object is the same span. */
+  #isUpToDate() {
+    const [{ spans, chains }, before] = [this.#surface.work, this.#readFrom];
+    const now = (this.#readFrom = [this.#marking.view, ...chains.values()]);
+    spans.forEach((span) => span.chain && now.push(span));
+    return now.length === before.length && now.every((part, at) => part === before[at]);
+  }
+
   #read() {
     const collected = this.isCollecting && this.current?.id;
-    this.all = chainsOf(this.#surface.work, this.#marking.view.offsets, this.#colors, this.#palette);
+    if (!this.#isUpToDate()) this.all = chainsOf(this.#surface.work, this.#marking.view.offsets, this.#colors, this.#palette);
     this.source &&= this.#surface.work.spans.get(this.source.id);
     if (this.source && !(this.editable && this.isMention(this.source))) this.source = undefined;
     // Collecting must not slip over to another chain when its own is gone.

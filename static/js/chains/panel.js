@@ -2,7 +2,7 @@
 
 import { command, commandGroup, keepDrawn } from "../editor/commands.js";
 import { sideList } from "../editor/side_list.js";
-import { counted, h, keepSelection, keyCap } from "../lib/dom.js";
+import { counted, h, keepSelection, keyCap, showIf } from "../lib/dom.js";
 import { byFinger } from "../lib/finger.js";
 import { shortened } from "./drawing.js";
 
@@ -38,7 +38,7 @@ export function showButtons(chaining, marking, menus) {
     const isFree = !source && !isCollecting;
     const canPut = editable && !source && Boolean(mention ?? (!marking.given && marking.selected));
     const shown = source ? undefined : isCollecting ? current : (own ?? (canPut ? undefined : current));
-    chip.hidden = !shown;
+    showIf(chip, shown);
     chip.className = `chip color-${shown?.color}`;
     chip.textContent = shown ? `#${shortened(shown.name)}` : "";
 
@@ -49,7 +49,7 @@ export function showButtons(chaining, marking, menus) {
     else if (shown) status.textContent = counted(shown.mentions.length, "mention");
     else if (canPut) status.textContent = current ? "Add to" : "";
     else status.textContent = editable && !all.size && !marking.picked ? `To begin a chain, pick a mention${marking.given ? "" : " or select words"}.` : "";
-    status.hidden = !status.textContent;
+    showIf(status, status.textContent);
     previous.show(isFree && shown && "‹");
     next.show(isFree && shown && "›");
 
@@ -57,9 +57,10 @@ export function showButtons(chaining, marking, menus) {
     offers.forEach(({ button, show }, at) => {
       const chain = offered.at(at);
       show(chain && (isCollecting ? "Add this one" : `#${shortened(chain.name)}`));
-      button.className = `quiet offered color-${chain?.color}`;
-      button.title = chain ? `Add to the chain “${chain.name}”` : "";
-      button.ariaLabel = chain && !isCollecting ? `Add to #${shortened(chain.name)}` : null;
+      if (!chain) return;
+      button.className = `quiet offered color-${chain.color}`;
+      button.title = `Add to the chain “${chain.name}”`;
+      button.ariaLabel = isCollecting ? null : `Add to #${shortened(chain.name)}`;
     });
     collect.show(isFree && editable && shown && "Keep adding");
     begin.show(isFree && canPut && !own && "New chain");

@@ -1,6 +1,6 @@
 // Buttons and key help for the tools that only some projects have. The buttons share one row of the dock.
 
-import { byId, fill, h, keepSelection, keyCap } from "../lib/dom.js";
+import { byId, fill, h, keepSelection, keyCap, showIf } from "../lib/dom.js";
 
 /** @import {Entry} from "./menu.js" */
 
@@ -14,7 +14,7 @@ export function command(key, action) {
   const button = h("button", { className: "quiet", hidden: true, onclick: () => void action(), onmousedown: keepSelection }, words, keyCap(key));
   if (key) button.setAttribute("aria-keyshortcuts", key === "Esc" ? "Escape" : key);
   const show = (/** @type {string | false | null | undefined} */ name) => {
-    button.hidden = !name;
+    showIf(button, name);
     if (name && name !== words.textContent) words.textContent = name;
   };
   return { button, show };

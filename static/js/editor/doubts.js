@@ -1,6 +1,6 @@
 // Raising a flag, and the list of this document's flags with the replies to them.
 
-import { byId, fill, h, keepSelection, typedById } from "../lib/dom.js";
+import { byId, fill, h, keepSelection, showIf, typedById } from "../lib/dom.js";
 import { byFinger } from "../lib/finger.js";
 import { storable } from "../lib/values.js";
 import { flagIdOf, flagTitle } from "./flags.js";
@@ -94,8 +94,8 @@ export function showDoubts(desk, marking, keys) {
   };
   desk.shows(["work"], () => {
     const items = [...desk.work.skips.map(skipItem), ...[...desk.work.flags.values()].map(item)];
-    byId("flags").hidden = !items.length;
-    fill(byId("flags"), h("ul", {}, ...items));
+    showIf(byId("flags"), items.length);
+    fill(byId("flags"), items.length > 0 && h("ul", {}, ...items));
   });
 }
 

@@ -4,7 +4,7 @@ import { announce, byId, counted, fill, h, keepSelection, keyCap, scrollWithin }
 import { byFinger } from "../lib/finger.js";
 import { fieldFor } from "./attributes.js";
 import { lookUp, showEntry } from "./guideline.js";
-import { isIncomplete, missingAttributes, valueOf } from "./work.js";
+import { missingAttributes, valueOf } from "./work.js";
 
 /** @import {Value} from "../lib/values.js" */
 /** @import {Extent} from "../text/offsets.js" */
@@ -122,10 +122,7 @@ export function showInspector({ marking, keymap }, desk, longestValue) {
   }
 
   function count() {
-    const spans = [...desk.work.spans.values()];
-    const incomplete = spans.filter((span) => isIncomplete(span, marking.categories.get(span.category)));
-    byId("span-count").textContent =
-      counted(spans.length, "span") + (incomplete.length ? `, ${incomplete.length} incomplete` : "");
+    byId("span-count").textContent = counted(desk.work.spans.size, "span") + (marking.incomplete ? `, ${marking.incomplete} incomplete` : "");
   }
 
   function draw() {
@@ -168,7 +165,8 @@ export function showInspector({ marking, keymap }, desk, longestValue) {
     marking.focus();
     if (isForText) marking.root.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey, ctrlKey, metaKey, altKey, bubbles: true, cancelable: true }));
   };
-  for (const type of ["focusin", "focusout"]) panel.addEventListener(type, drawHelp);
+  // If the help changed while the focus moves, the browser would lay the page out once more.
+  for (const type of ["focusin", "focusout"]) panel.addEventListener(type, () => requestAnimationFrame(drawHelp));
   marking.addEventListener("categorised", askForAttribute);
   marking.addEventListener("change", draw);
   desk.addEventListener("work", count);

@@ -35,6 +35,8 @@ const NONE_CAN_BE_ADDED = "The spans are given, so none can be added. Flag what 
 export class Marking extends EventTarget {
   /** A sentence for the person at work, such as why their last key did nothing. It lasts until the next change. */
   note = "";
+  /** How many spans lack a category or a required attribute. */
+  incomplete = 0;
   /** @type {Category | undefined} Whatever is selected is marked with it. */
   active;
   /** @type {Extent | undefined} Words selected by tapping. A touch screen would hide or drop a selection of the browser's. */
@@ -48,6 +50,8 @@ export class Marking extends EventTarget {
   /** @type {string | null} */
   #pickedId = null;
   #pieceIndex = 0;
+  /** While a span is stored, "change" waits until it is picked too, so that the tools are drawn once. */
+  #isPutting = false;
   /** @type {WeakMap<Span, Mark>} A span is replaced and never changed, so its mark can be kept. */
   #marks = new WeakMap();
   /** @type {Map<string, Span>} Each span as it was under an earlier category, by its id and that category's. */
@@ -228,7 +232,7 @@ export class Marking extends EventTarget {
    * @param {number} [piece]
    */
   pickAlone(id, piece) {
-    getSelection()?.removeAllRanges();
+    this.view.places.unselect();
     this.pick(id, piece);
   }
 
@@ -319,10 +323,15 @@ export class Marking extends EventTarget {
    * @param {(span: Span) => void} store
    */
   #put(span, store = () => this.#desk.perform({ type: "put_span", span })) {
-    getSelection()?.removeAllRanges();
+    this.view.places.unselect();
     // The emphasis goes first, or the span that is let go would get it once more as its sheet is drawn.
     this.view.setPicked(null);
-    store(span);
+    this.#isPutting = true;
+    try {
+      store(span);
+    } finally {
+      this.#isPutting = false;
+    }
     this.pick(span.id);
   }
 
@@ -334,8 +343,12 @@ export class Marking extends EventTarget {
 
   #draw() {
     const { work, otherMarks } = this.#desk;
-    this.view.setMarks(Array.from(work.spans.values(), (span) => this.#markFor(span)).concat(otherMarks));
-    this.tell("");
+    /** @type {Mark[]} */
+    const marks = [];
+    work.spans.forEach((span) => marks.push(this.#markFor(span)));
+    this.incomplete = marks.reduce((count, mark) => count + Number(mark.incomplete), 0);
+    this.view.setMarks(marks.concat(otherMarks));
+    if (!this.#isPutting) this.tell("");
   }
 
   /** @param {Span} span */

@@ -1,6 +1,6 @@
 // Submitting, skipping and reopening.
 
-import { byId, typedById } from "../lib/dom.js";
+import { byId, showIf, typedById } from "../lib/dom.js";
 import { byFinger } from "../lib/finger.js";
 import { TYPING } from "../lib/keys.js";
 import { storable } from "../lib/values.js";
@@ -94,7 +94,7 @@ export function showSubmitting({ desk, journey, marking, keys, questions, sheet,
     byId("submit").textContent = resting ? "Next document" : "Submit";
     byId("skip").hidden = resting;
     typedById("skip", HTMLButtonElement).disabled = finished;
-    byId("reopen").hidden = editable || !resting || Boolean(whyNotReopen);
+    showIf(byId("reopen"), !editable && resting && !whyNotReopen);
     note.className = "muted";
     if (!finished) note.textContent = "";
     else if (journey.leaving) note.textContent = "This goes on once your changes are saved.";

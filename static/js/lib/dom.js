@@ -27,6 +27,15 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
 }
 
+/**
+ * Unlike setting `hidden`, this costs the browser nothing if it changes nothing.
+ * @param {Element} element
+ * @param {unknown} isShown
+ */
+export function showIf(element, isShown) {
+  element.toggleAttribute("hidden", !isShown);
+}
+
 /** @param {string} id */
 export function byId(id) {
   const element = document.getElementById(id);
@@ -47,7 +56,7 @@ export function pageData(id) {
  * @param {string} noun
  */
 export function counted(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${number < 1000 ? number : number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /**

@@ -1,7 +1,7 @@
 // The picked relation, or the one that is being made. It takes the picked span's place in the dock.
 
 import { showEntry } from "../editor/guideline.js";
-import { announce, byId, fill, h, keepSelection, keyCap } from "../lib/dom.js";
+import { announce, byId, fill, h, keepSelection, keyCap, showIf } from "../lib/dom.js";
 import { byFinger } from "../lib/finger.js";
 
 /** @import {Marking} from "../editor/marking.js" */
@@ -87,7 +87,7 @@ export function showPanel(relating, marking, typeKeys) {
     const rows = source ? begun(source) : picked ? details(picked) : [];
     if (panel.contains(document.activeElement)) marking.focus();
     fill(panel, ...rows.map((parts) => h("div", { className: "row" }, ...parts)));
-    panel.hidden = !rows.length;
+    showIf(panel, rows.length);
     inspector.hidden = rows.length > 0;
   });
 }

@@ -1,6 +1,6 @@
 // Long marks, as labelled bars beside the text and brackets at their edges. An outer mark lies further out.
 
-import { h } from "../lib/dom.js";
+import { h, showIf } from "../lib/dom.js";
 import { touchDevice } from "../lib/finger.js";
 import { placed } from "./paint.js";
 import { piecesOf } from "./pieces.js";
@@ -97,7 +97,7 @@ export class Margin {
       group.querySelectorAll("span.margin-piece").forEach((piece, at) => placed(/** @type {HTMLElement} */ (piece), pieces[at]));
       group.querySelectorAll("span.bracket").forEach((element, at) => {
         const [bracket, place] = [/** @type {HTMLElement} */ (element), brackets[at]];
-        bracket.hidden = !place;
+        showIf(bracket, place);
         if (!place) return;
         bracket.classList.toggle("opens-left", place.opensLeft);
         const column = (this.#columns.get(mark) ?? 0) * this.#columnWidth;

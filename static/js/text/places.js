@@ -14,6 +14,8 @@ export class Places {
   #root;
   #lines;
   #offsets;
+  /** Asking the browser for its selection makes it lay the page out, which is spared while the answer is known. */
+  #isUnselected = false;
 
   /**
    * @param {HTMLElement} root
@@ -63,7 +65,14 @@ export class Places {
   select(extent, backwards = false) {
     const { start, end } = this.#offsets.toUnits(extent);
     const [anchor, focus] = backwards ? [end, start] : [start, end];
+    this.#isUnselected = false;
     getSelection()?.setBaseAndExtent(...placeOf(this.#lines, anchor), ...placeOf(this.#lines, focus));
+  }
+
+  unselect() {
+    getSelection()?.removeAllRanges();
+    this.#isUnselected = true;
+    queueMicrotask(() => (this.#isUnselected = false));
   }
 
   /** @param {Extent} extent */
@@ -160,7 +169,7 @@ export class Places {
 
   #selectedUnits() {
     const selection = getSelection();
-    if (!selection?.rangeCount || !this.#root.contains(selection.anchorNode)) return null;
+    if (this.#isUnselected || !selection?.rangeCount || !this.#root.contains(selection.anchorNode)) return null;
     const range = selection.getRangeAt(0);
     return {
       start: offsetOf(this.#lines, range.startContainer, range.startOffset),

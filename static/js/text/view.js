@@ -55,6 +55,7 @@ export class TextView {
   #margin;
   #overlays;
   #setting;
+  #sizes;
 
   /**
    * @param {HTMLElement} root
@@ -78,7 +79,8 @@ export class TextView {
       const { markId, piece } = markAt(/** @type {Element} */ (target));
       if (markId) onPick?.(markId, piece);
     });
-    this.#watchLayout();
+    this.#watchNearness();
+    this.#sizes = this.#watchSize();
   }
 
   /** The marks in the margin, in reading order. */
@@ -107,9 +109,15 @@ export class TextView {
       this.#marks.delete(mark.id);
       this.#invalidate(mark);
     }
-    if (fresh.some(isLong) || replaced.some(isLong)) this.#margin.setMarks(marks);
-    this.#margin.fit((change) => this.#reflow(change));
-    this.#drawNear();
+    if (fresh.some(isLong) || replaced.some(isLong)) {
+      this.#margin.setMarks(marks);
+      this.#margin.fit((change) => this.#reflow(change));
+      return this.#drawNear();
+    }
+    for (const sheet of this.#sheets) if (sheet.near) this.#draw(sheet);
+    // Observing anew has the margin's bars follow in this frame, once the page is laid out anyway.
+    this.#sizes.unobserve(this.root);
+    this.#sizes.observe(this.root);
   }
 
   /** @param {Overlay} overlay */
@@ -173,7 +181,7 @@ export class TextView {
     return this.places.firstBelow(this.offsets.toPoints(sheet), top);
   }
 
-  #watchLayout() {
+  #watchNearness() {
     const sheetOf = new Map(this.#sheets.map((sheet) => [/** @type {Element} */ (sheet.element), sheet]));
     const nearness = new IntersectionObserver(
       (entries) => {
@@ -185,12 +193,27 @@ export class TextView {
       },
       { rootMargin: "100% 0px" },
     );
-    for (const element of sheetOf.keys()) nearness.observe(element);
+    // Each sheet that is watched costs time in every frame, so only those of nearby quires are.
+    const quires = new IntersectionObserver(
+      (entries) => {
+        for (const { target, isIntersecting } of entries) {
+          for (const element of target.children) {
+            nearness[isIntersecting ? "observe" : "unobserve"](element);
+            const sheet = sheetOf.get(element);
+            if (sheet && !isIntersecting) sheet.near = false;
+          }
+        }
+      },
+      { rootMargin: "200% 0px" },
+    );
+    for (const quire of this.root.children) quires.observe(quire);
+  }
 
+  #watchSize() {
     let width = this.root.clientWidth;
     // A laptop that is folded into a tablet gets larger letters and rows at the same width.
     let isForFinger = touchDevice.matches;
-    new ResizeObserver(() => {
+    const sizes = new ResizeObserver(() => {
       if (!this.root.isConnected) return;
       // The text grows as the browser lays more of it out, and the bars go with it.
       if (width === this.root.clientWidth && isForFinger === touchDevice.matches) return this.#drawMargin();
@@ -200,7 +223,9 @@ export class TextView {
         this.#margin.fit((change) => this.#reflow(change));
         this.#drawNear();
       });
-    }).observe(this.root);
+    });
+    sizes.observe(this.root);
+    return sizes;
   }
 
   /**
@@ -260,32 +285,35 @@ export class TextView {
     for (const element of [sheet.element, sheet.element.parentElement]) element?.classList.toggle("drawn", true);
     const touches = (/** @type {Extent} */ { start, end }) => start < sheet.end && end > sheet.start;
     const firstWord = (/** @type {Mark} */ mark) => reshaped(mark, [neighbour(this.offsets.text, mark.start, 1, "words") ?? mark]);
-    const marks = [...this.#marks.values()].filter(touches).map((mark) => (mark.inMargin ? firstWord(mark) : mark)).filter(touches);
+    /** @type {Mark[]} */
+    const touching = [];
+    this.#marks.forEach((mark) => touches(mark) && touching.push(mark));
+    const marks = touching.map((mark) => (mark.inMargin ? firstWord(mark) : mark)).filter(touches);
+    const canvas = this.#canvas(sheet);
     // While it is measured bare the sheet keeps its height, or a window scrolled to the end would jump.
     sheet.element.style.minHeight = `${sheet.element.offsetHeight}px`;
     const roomAbove = (/** @type {MarkedRow[]} */ rows) => {
-      const wishes = this.#overlays.map((overlay) => overlay.roomAbove?.(this.#canvas(sheet, rows)) ?? []);
+      const wishes = this.#overlays.map((overlay) => overlay.roomAbove?.({ ...canvas, rows }) ?? []);
       return rows.map((_, at) => Math.max(0, ...wishes.map((wish) => wish[at] ?? 0)));
     };
     const rows = paint(this.offsets.text, sheet, marks.map((mark) => restyled(mark, this.#overlays)), this.laneNames, roomAbove);
     sheet.element.style.minHeight = "";
     this.#setting?.shade(sheet);
-    for (const overlay of this.#overlays) overlay.draw?.(this.#canvas(sheet, rows));
+    for (const overlay of this.#overlays) overlay.draw?.({ ...canvas, rows });
     this.#emphasise(sheet);
   }
 
   /**
    * @param {Sheet} sheet
-   * @param {MarkedRow[]} rows
-   * @returns {Canvas}
+   * @returns {Omit<Canvas, "rows">}
    */
-  #canvas(sheet, rows) {
+  #canvas(sheet) {
     const { offsetLeft: left, offsetWidth } = sheet.lines[0].element;
     const boxAt = (/** @type {number} */ offset) => {
       const [box, corner] = [this.places.boxAt(offset), sheet.element.getBoundingClientRect()];
       return new DOMRect(box.left - corner.left, box.top - corner.top, box.width, box.height);
     };
-    return { ...this.offsets.toPoints(sheet), left, right: left + offsetWidth, rows, layer: sheet.layer, boxAt };
+    return { ...this.offsets.toPoints(sheet), left, right: left + offsetWidth, layer: sheet.layer, boxAt };
   }
 
   /** @param {Sheet} sheet */
