@@ -1,9 +1,10 @@
 """The editor in Chromium, on the longest of the Q:TRACK plays carrying 5,000 simulated spans, and then
 also 2,000 relations and 200 chains.
 
-python -m benchmarks.editor DATA [structure]
+python -m benchmarks.editor DATA [--only opening|marking|next]
 """
 
+import argparse
 import json
 import random
 import re
@@ -23,6 +24,7 @@ from tests.support.site import Site
 SPANS = 5000
 RELATIONS = 2000
 CHAINS = 200
+PAINTED_MS = 33
 SET_UP = """
 import json
 from django.test import Client
@@ -54,6 +56,12 @@ addEventListener("keydown", ({ timeStamp }) => {
   window.painted = new Promise((resolve) => afterPaint((now) => resolve(now - timeStamp)));
 }, true);
 """
+# What the first frame after the key shows. A span or a field that came a frame later would not count.
+FIRST_FRAME = """() => addEventListener("keydown", () => requestAnimationFrame(() => {
+  const label = document.querySelector(".mark.picked .mark-label");
+  const handles = document.querySelectorAll(".handle").length;
+  window.firstFrame = [label?.textContent, handles, document.activeElement.name];
+}), { capture: true, once: true })"""
 SCROLL = """async () => {
   const frames = [];
   let before = await new Promise(requestAnimationFrame);
@@ -137,40 +145,45 @@ def marking_times(page: Page) -> list[float]:
         page.evaluate("share => scrollTo(0, share * document.body.scrollHeight)", generator.random())
         page.wait_for_timeout(300)
         for _ in range(5):
-            for key in "ArrowRight", "ArrowDown", "Shift+ArrowRight":
-                key_time(page, key)
+            for key in "ArrowRight", "ArrowDown":
+                page.keyboard.press(key)
+            key_time(page, "Shift+ArrowRight")
+            page.evaluate(FIRST_FRAME)
             times.append(key_time(page, "o"))
-            assert page.locator(".mark.picked .mark-label").first.inner_text() == "Opinion"
+            assert page.evaluate("firstFrame") == ["Opinion", 2, "polarity"]
             page.keyboard.press("Enter")
+    expect(page.locator("#span-count")).to_contain_text(f"{SPANS + len(times):,} spans")
     return times
 
 
-def measure_play(page: Page, url: str) -> None:
+def measure_opening(page: Page, url: str) -> bool:
     opening = opening_times(page, url)
+    figure = f"median {np.median(opening):.0f} ms, first visit {opening[0]:.0f} ms"
+    return verdict("Ready to mark", figure, "1 s", max(opening) < 1000)
+
+
+def measure_marking(page: Page, url: str) -> bool:
+    """Scrolling comes first, so that much of the text has been drawn, as after a while at work."""
+    page.goto(url)
+    page.evaluate("ready")
     expect(page.locator("#span-count")).to_have_text(f"{SPANS:,} spans")
     frames = np.array(page.evaluate(SCROLL))
     marking = marking_times(page)
-    ready, painted, slow = np.median(opening), np.percentile(marking, 95), np.percentile(frames, 95)
-    first = f"first visit {opening[0]:.0f} ms"
-    verdict("Ready to mark", f"median {ready:.0f} ms, {first}", "1 s", max(opening) < 1000)
+    painted, slow = np.percentile(marking, 95), np.percentile(frames, 95)
     figure = f"median {np.median(marking):.0f} ms, {painted:.0f} ms at the 95th percentile"
-    verdict("A new span painted", figure, "50 ms at the 95th percentile", painted < 50)
-    verdict(
-        "Scrolling 50 pixels a frame",
-        f"frames of {slow:.0f} ms at the 95th percentile, the longest {frames.max():.0f} ms",
-        "two frames, 34 ms, at the 95th percentile",
-        slow < 34,
-    )
+    is_quick = verdict("A new span painted", figure, f"{PAINTED_MS} ms", painted <= PAINTED_MS)
+    figure = f"frames of {slow:.0f} ms at the 95th percentile, the longest {frames.max():.0f} ms"
+    return verdict("Scrolling 50 pixels a frame", figure, "two frames, 34 ms", slow < 34) and is_quick
 
 
-def measure_short(page: Page, url: str) -> None:
+def measure_next(page: Page, url: str) -> bool:
     page.goto(url, wait_until="networkidle")
     shown = np.percentile([key_time(page, "1") for _ in range(100)], 95)
     assert page.locator("#progress").inner_text() == "100 of 101 done"
-    verdict("The next short document", f"{shown:.0f} ms at the 95th percentile", "100 ms", shown < 100)
+    return verdict("The next short document", f"{shown:.0f} ms at the 95th percentile", "100 ms", shown < 100)
 
 
-def main(folder: Path, only_structure: bool) -> None:
+def main(folder: Path, only: str | None) -> bool:
     print(hardware())
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         site = Site(Path(name))
@@ -179,24 +192,28 @@ def main(folder: Path, only_structure: bool) -> None:
         try:
             play, linked, short, session = site.evaluate(SET_UP)
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-            def uncached_page() -> Page:
-                page = browser.new_page()
-                page.context.add_cookies([{"name": "sessionid", "value": session, "url": site.url}])
-                page.add_init_script(PROBES)
-                return page
-
-            if not only_structure:
-                with uncached_page() as page:
-                    measure_play(page, site.url + play)
-                    measure_short(page, site.url + short)
-            print(f"With {RELATIONS:,} relations and {CHAINS} chains")
-            measure_play(uncached_page(), site.url + linked)
+            on_a_play = {"opening": measure_opening, "marking": measure_marking}
+            met = []
+            for title, path, measures in [
+                ("Plain spans", play, on_a_play),
+                (f"With {RELATIONS:,} relations and {CHAINS} chains", linked, on_a_play),
+                ("Short texts", short, {"next": measure_next}),
+            ]:
+                for measure in (measure for part, measure in measures.items() if only in (None, part)):
+                    print(title)
+                    # Each page has a cache of its own, which starts empty.
+                    with browser.new_page() as page:
+                        page.context.add_cookies([{"name": "sessionid", "value": session, "url": site.url}])
+                        page.add_init_script(PROBES)
+                        met.append(measure(page, site.url + path))
         finally:
             site.close()
+    return all(met)
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:] or sys.argv[2:] not in ([], ["structure"]):
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]), only_structure=bool(sys.argv[2:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=["opening", "marking", "next"])
+    arguments = parser.parse_args()
+    sys.exit(not main(arguments.data, arguments.only))

@@ -58,7 +58,11 @@ export function keepDrawn(sources, draw) {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(draw);
   };
-  for (const source of sources) source.addEventListener("change", drawSoon);
+  for (const source of sources) {
+    source.addEventListener("change", drawSoon);
+    // The page is about to be laid out for a new span's field, and once is enough.
+    source.addEventListener("marked", draw);
+  }
   document.addEventListener("selectionchange", drawSoon);
   draw();
 }

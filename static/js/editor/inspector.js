@@ -44,6 +44,8 @@ export function showInspector({ marking, keymap }, desk, longestValue) {
   let fields = [];
   /** What the panel was built for. While that stays the same, so do its fields, and whoever types in one keeps the focus. */
   let builtFor = "";
+  /** @type {Field | undefined} */
+  let helpedWith;
 
   /**
    * @param {Attribute} attribute
@@ -110,14 +112,16 @@ export function showInspector({ marking, keymap }, desk, longestValue) {
   }
 
   /** The guideline's entry on the choices of the attribute that has the focus, if it explains any. */
-  function explanation() {
-    const place = fields.findIndex(({ input }) => input === document.activeElement);
+  function explanation(focus = document.activeElement) {
+    const place = fields.findIndex(({ input }) => input === focus);
     return document.getElementById(`choices-${marking.picked?.category}-${place}`);
   }
 
-  function drawHelp() {
-    const focused = fields.find(({ input }) => input === document.activeElement);
-    const explains = explanation() && h("span", {}, keyCap("="), " explains the choices");
+  function drawHelp(focus = document.activeElement) {
+    const focused = fields.find(({ input }) => input === focus);
+    if (help.hasChildNodes() && focused === helpedWith) return;
+    helpedWith = focused;
+    const explains = explanation(focus) && h("span", {}, keyCap("="), " explains the choices");
     fill(help, ...(focused?.help() ?? [h("span", {}, keyCap("Tab"), " to the attributes")]), explains);
   }
 
@@ -165,9 +169,12 @@ export function showInspector({ marking, keymap }, desk, longestValue) {
     marking.focus();
     if (isForText) marking.root.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey, ctrlKey, metaKey, altKey, bubbles: true, cancelable: true }));
   };
-  // If the help changed while the focus moves, the browser would lay the page out once more.
-  for (const type of ["focusin", "focusout"]) panel.addEventListener(type, () => requestAnimationFrame(drawHelp));
-  marking.addEventListener("categorised", askForAttribute);
+  for (const type of ["focusin", "focusout"]) panel.addEventListener(type, () => drawHelp());
+  marking.addEventListener("categorised", () => {
+    // If the help changed only once the focus has moved, the browser would lay the page out twice.
+    if (!byFinger()) drawHelp(panel.querySelector(".missing") ?? undefined);
+    askForAttribute();
+  });
   marking.addEventListener("change", draw);
   desk.addEventListener("work", count);
   count();

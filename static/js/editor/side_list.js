@@ -1,6 +1,6 @@
 // A list beside the text to jump by. It is one stop for Tab, and the up and down arrows move within it.
 
-import { byId, h, keepSelection, scrollWithin } from "../lib/dom.js";
+import { arrange, byId, h, keepSelection, scrollWithin } from "../lib/dom.js";
 import { recall, remember } from "../lib/remembered.js";
 
 /**
@@ -58,18 +58,11 @@ export function sideList(id, onChoose, beside) {
      * @param {Row[]} rows
      */
     show(title, rows) {
-      const before = [...built.values()];
       built = new Map(rows.map((row) => {
         const [looks, old] = [JSON.stringify(row), built.get(row.id)];
         return [row.id, old?.looks === looks ? old : { looks, item: itemFor(row) }];
       }));
-      const now = new Set(built.values());
-      for (const each of before) if (!now.has(each)) each.item.remove();
-      let next = list.firstElementChild;
-      for (const { item } of now) {
-        if (item === next) next = item.nextElementSibling;
-        else list.insertBefore(item, next);
-      }
+      arrange(list, Array.from(built.values(), ({ item }) => item));
       summary.textContent = title;
       box.hidden = !rows.length;
     },

@@ -28,6 +28,21 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Replace an element's children, without touching those that stay in their order.
+ * @param {Element} element
+ * @param {Element[]} children
+ */
+export function arrange(element, children) {
+  const wanted = new Set(children);
+  for (const child of [...element.children]) if (!wanted.has(child)) child.remove();
+  let next = element.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = child.nextElementSibling;
+    else element.insertBefore(child, next);
+  }
+}
+
+/**
  * Unlike setting `hidden`, this costs the browser nothing if it changes nothing.
  * @param {Element} element
  * @param {unknown} isShown

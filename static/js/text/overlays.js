@@ -21,7 +21,7 @@
  * @property {number} left Where the text's column begins.
  * @property {number} right Where it ends.
  * @property {MarkedRow[]} rows From top to bottom.
- * @property {HTMLElement} layer To append to. It is emptied whenever the sheet is drawn.
+ * @property {HTMLElement} layer To append to. What was appended is removed whenever the sheet is drawn.
  * @property {(offset: number) => DOMRect} boxAt The box of one of the sheet's characters.
  *
  * @typedef {object} Overlay

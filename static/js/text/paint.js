@@ -1,7 +1,7 @@
 // Draws one sheet's marks: a wash behind the words, and a labelled bar in a track under them.
 // Marks lie over the text and never in it, so letters join, wrap and copy as if they were not there.
 
-import { h } from "../lib/dom.js";
+import { arrange, h } from "../lib/dom.js";
 import { placeOf } from "./lines.js";
 import { measureRows, offsetInside } from "./measure.js";
 import { RIGHT_TO_LEFT } from "./places.js";
@@ -12,12 +12,15 @@ import { stack } from "./tracks.js";
 /** @import {Sheet} from "./sheets.js" */
 /** @import {Mark} from "./view.js" */
 /** @typedef {ReturnType<typeof claimFor>} Bar */
+/** @typedef {{looks: string, build: () => HTMLElement}} Figure Two with the same `looks` would be built alike. */
 
 const LABEL_PADDING = 10;
 /** The length of the dotted line that says that a span goes on in another row. */
 const TAIL = 18;
 const GAP_UNDER_STACK = 8;
 const ruler = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
+/** @type {WeakMap<HTMLElement, Map<string, HTMLElement>>} Each layer's figures, by their looks. */
+const shownIn = new WeakMap();
 
 /**
  * @param {string} text
@@ -28,8 +31,11 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2
  * @returns {MarkedRow[]}
  */
 export function paint(text, sheet, marks, laneNames, roomAbove) {
-  clear(sheet);
-  if (!marks.length) return [];
+  removeRoom(sheet);
+  if (!marks.length) {
+    show(sheet.layer, []);
+    return [];
+  }
   const layer = getComputedStyle(sheet.layer);
   ruler.font = `${layer.fontWeight} ${layer.fontSize} ${layer.fontFamily}`;
   const trackHeight = parseFloat(layer.lineHeight);
@@ -44,7 +50,8 @@ export function paint(text, sheet, marks, laneNames, roomAbove) {
     return { anchors, top: wordsTop, bottom: wordsTop + wordsHeight };
   });
   const wanted = roomAbove(markedRows);
-  const drawing = new DocumentFragment();
+  /** @type {Figure[]} */
+  const drawing = [];
   let added = 0;
   const rooms = rows.map((row, at) => {
     const [words, above] = [markedRows[at], Math.ceil(wanted[at] ?? 0)];
@@ -59,10 +66,12 @@ export function paint(text, sheet, marks, laneNames, roomAbove) {
     tracks.forEach(({ lane, claims }, index) => {
       const top = words.bottom + index * trackHeight;
       if (laneNames.length && lane !== tracks[index - 1]?.lane) {
-        const name = h("span", { className: "lane-name", title: laneNames[lane] }, laneNames[lane]);
-        drawing.append(placed(name, { top }));
+        const name = laneNames[lane];
+        drawing.push({ looks: `${top} ${name}`, build: () => placed(h("span", { className: "lane-name", title: name }, name), { top }) });
       }
-      for (const bar of claims) drawing.append(drawBar(bar, top, words.top, wordsHeight));
+      for (const bar of claims) {
+        drawing.push({ looks: JSON.stringify([bar, top, words.top, wordsHeight]), build: () => drawBar(bar, top, words.top, wordsHeight) });
+      }
     });
     // One track fits between the rows as they are, so a first mark moves nothing.
     const gap = tracks.length > 1 ? GAP_UNDER_STACK : 0;
@@ -72,13 +81,24 @@ export function paint(text, sheet, marks, laneNames, roomAbove) {
     return { row, above, below, inside: needsStrut ? offsetInside(text, sheet, row) : 0 };
   });
   for (const room of rooms) makeRoom(room);
-  sheet.layer.append(drawing);
+  show(sheet.layer, drawing);
   return markedRows;
 }
 
+/**
+ * Let a layer hold these figures and nothing else. Those that it has already stay, and need no style, layout or paint.
+ * @param {HTMLElement} layer
+ * @param {Figure[]} figures
+ */
+function show(layer, figures) {
+  const before = shownIn.get(layer);
+  const now = new Map(figures.map(({ looks, build }) => [looks, before?.get(looks) ?? build()]));
+  shownIn.set(layer, now);
+  arrange(layer, [...now.values()]);
+}
+
 /** @param {Sheet} sheet */
-function clear(sheet) {
-  sheet.layer.replaceChildren();
+function removeRoom(sheet) {
   for (const { element } of sheet.lines) {
     for (const side of ["padding-top", "padding-bottom"]) element.style.removeProperty(side);
     for (const strut of [...element.children]) strut.remove();

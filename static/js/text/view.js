@@ -321,11 +321,20 @@ export class TextView {
     const mark = this.#picked === null ? undefined : this.#marks.get(this.#picked);
     if (!mark || mark.end <= sheet.start || mark.start >= sheet.end) return;
     this.#emphasised.add(sheet);
+    for (const element of sheet.layer.querySelectorAll(`[data-mark="${CSS.escape(mark.id)}"]`)) element.classList.add("picked");
+    // Handles are measured when the tools have made their changes too, so that the page is laid out once for all.
+    if (this.#hasHandles) queueMicrotask(() => this.#addHandles(sheet));
+  }
+
+  /** @param {Sheet} sheet */
+  #addHandles(sheet) {
+    const mark = this.#picked === null ? undefined : this.#marks.get(this.#picked);
+    if (!mark || !this.#hasHandles || !this.#emphasised.has(sheet) || sheet.layer.querySelector(".handle")) return;
     const piece = piecesOf(mark)[this.#pickedPiece] ?? piecesOf(mark)[0];
     const points = this.offsets.toPoints(piece);
     const edges = /** @type {const} */ ([["start", piece.start, points.start], ["end", piece.end - 1, points.end - 1]]);
     const handles = edges
-      .filter(([, unit]) => this.#hasHandles && sheet.start <= unit && unit < sheet.end)
+      .filter(([, unit]) => sheet.start <= unit && unit < sheet.end)
       .map(([edge, , offset]) => {
         const [box, corner] = [this.places.boxAt(offset), sheet.element.getBoundingClientRect()];
         const x = (edge === "start") === this.places.runsRightToLeft(offset) ? box.right : box.left;
@@ -333,7 +342,6 @@ export class TextView {
         return placed(handle, { left: x - corner.left, top: box.top - corner.top });
       });
     sheet.layer.append(...handles);
-    for (const element of sheet.layer.querySelectorAll(`[data-mark="${CSS.escape(mark.id)}"]`)) element.classList.add("picked");
   }
 }
 
