@@ -192,6 +192,8 @@ class Headline(InRound):
 
 
 class DocumentResultSerializer(serializers.ModelSerializer[DocumentResult]):
+    measures = serializers.JSONField()
+
     class Meta:
         model = DocumentResult
         fields = ["document", "submissions", "measures"]

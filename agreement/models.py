@@ -1,9 +1,11 @@
 from functools import cached_property
 
 from django.db import models
+from django.db.models import OuterRef, Q, Value
 from django.utils import timezone
 
-from agreement.measures.shapes import Figures, People
+from agreement.measures.pooling.documents import against_chance
+from agreement.measures.shapes import Figures, Measures, People
 from agreement.structure.given import Start, as_asked, start_of
 from annotation.models import Document, Round
 from common.assistance import set_aside_sentence
@@ -54,6 +56,13 @@ class Report(models.Model):
     @property
     def people(self) -> People:
         return self.by_annotator
+
+    @property
+    def documents(self) -> "models.QuerySet[DocumentResult]":
+        """Its rows. All are there only while it is the round's latest."""
+        on_labels = (self.original or self).figures["measures"]["fleiss_kappa_labels"]
+        rows = DocumentResult.objects.filter(DocumentResult.of_report(self.pk), round=self.round_id)
+        return rows.annotate(expected=Value(on_labels["expected"], models.FloatField()))
 
     @property
     def start(self) -> Start:
@@ -137,20 +146,58 @@ class RoundSums(models.Model):
 
 
 class DocumentResult(models.Model):
-    """One document's part of a report."""
+    """One document's part of a round's reports, for as long as it stays the same."""
 
-    report = models.ForeignKey(Report, models.CASCADE, related_name="documents", db_index=False)
+    round = models.ForeignKey(Round, models.CASCADE, related_name="+", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
-    score = models.FloatField(null=True, help_text="Gamma, or else kappa on labels: the order of the list.")
+    # These are ids of reports, which need not exist any more.
+    since = models.BigIntegerField(help_text="The first report that has this row.")
+    until = models.BigIntegerField(null=True, help_text="The first report that no longer has it.")
+    score = models.FloatField(
+        null=True, help_text="Gamma, or else agreement on labels: the order of the list."
+    )
     submissions = models.PositiveIntegerField()
-    measures = models.JSONField()
+    own_measures = models.JSONField(help_text="With agreement on labels not yet set against chance.")
+
+    expected: float | None  # The round's chance agreement on labels, which `Report.documents` adds.
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["report", "document"], name="one_result_a_document")]
-        indexes = [models.Index(fields=["report", "score", "document"], name="results_worst_first")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["round", "document"], condition=Q(until=None), name="one_newest_result"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["round", "score", "document", "since", "until"], name="results_worst_first"),
+            models.Index(fields=["round", "until"], condition=Q(until__isnull=False), name="results_retired"),
+        ]
 
     def __str__(self) -> str:
-        return f"{self.document} in report {self.report_id}"
+        return f"{self.document} since report {self.since}"
+
+    @staticmethod
+    def of_report(pk: int | OuterRef) -> Q:
+        """A filter for the rows of the report's round."""
+        return Q(since__lte=pk) & (Q(until=None) | Q(until__gt=pk))
+
+    @cached_property
+    def measures(self) -> Measures:
+        return against_chance(self.own_measures, self.expected)
+
+
+class Memo(models.Model):
+    """A part of a round's report that the next can use again. A cache: deleting it only costs time."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="memos", db_index=False)
+    kind = models.CharField(max_length=40)
+    key = models.CharField(max_length=64, help_text="A hash of all that it was worked out from.")
+    value = models.TextField(help_text="JSON, which the database need not parse.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "kind", "key"], name="memo_kept_once")]
+
+    def __str__(self) -> str:
+        return f"A memo of {self.round}"
 
 
 class GroupSums(models.Model):

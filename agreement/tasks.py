@@ -1,12 +1,14 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from agreement import measures
-from agreement.actions import delete_replaced_reports
 from agreement.comparing import comparisons
 from agreement.computing import details, headline, parts, storing
+from agreement.computing.blocks import Block, Tallier
 from agreement.computing.whole import Measured
+from agreement.measures.pooling.ground import chance_in
 from agreement.models import Report, RoundSums
 from agreement.pooled import sums
 from annotation.models import Round
@@ -26,7 +28,9 @@ def _without_garbage_collection() -> Iterator[None]:
 
 @handler("report")
 @_without_garbage_collection()
-def compute_report(run: Run, report_id: int, revision: int | None = None, passes: int = 0) -> None:
+def compute_report(
+    run: Run, report_id: int, revision: int | None = None, passes: int = 0, chance: list[Any] | None = None
+) -> None:
     """Runs again after each set of parts. `revision` is the round's when the first set began."""
     report = _report(report_id)
     if revision is None:
@@ -35,10 +39,12 @@ def compute_report(run: Run, report_id: int, revision: int | None = None, passes
         if not headline.align(run, report, then={"revision": revision}):
             return None
     measured = Measured(run, report)
+    if chance:  # The figures are written, and the parts have tallied the details.
+        return details.write(run, measured, revision, chance, may_split=False)
     if not headline.sample(run, measured, passes, then={"revision": revision, "passes": passes + 1}):
         return None
-    details.write(run, measured, headline.write(run, measured, revision), revision)
-    return delete_replaced_reports(report)
+    figures = headline.write(run, measured, revision).figures
+    return details.write(run, measured, revision, list(chance_in(figures)), may_split=True)
 
 
 @handler("report.align")
@@ -60,6 +66,12 @@ def sample_part(run: Run, report_id: int, donors: list[tuple[int, list[int]]], s
     store = storing.replacing_measurements(report, parts.sample(report, dict(donors), samples, run.pulse))
     with run.finishing():
         store()
+
+
+@handler("report.tally")
+@_without_garbage_collection()
+def tally_part(run: Run, report_id: int, chance: list[Any], blocks: list[list[Any]]) -> None:
+    details.tally(run, Tallier(_report(report_id), chance), [Block(*own) for own in blocks])
 
 
 @handler("sums")

@@ -3,6 +3,8 @@
 from copy import copy, deepcopy
 from typing import Any
 
+from django.db.models import Exists, OuterRef
+
 from agreement.findings.advice import task_of
 from agreement.measures.results import result
 from agreement.measures.scope import ON_LABELS
@@ -24,11 +26,13 @@ def withheld_from(reader: Member | None) -> set[int]:
     """
     if reader is None:
         return set()
+    later = Report.objects.filter(round=OuterRef("round"), pk__gt=OuterRef("pk"), finished_at__isnull=False)
     small = Report.objects.filter(
-        round__project=reader.project_id, result__counts__compared_documents__lt=FEWEST_POOLED
+        ~Exists(later), round__project=reader.project_id, result__counts__compared_documents__lt=FEWEST_POOLED
     )
-    telling = DocumentResult.objects.filter(blind_to(reader), report__in=small, submissions__gt=1)
-    return withheld_rounds(reader) | set(telling.values_list("report__round", flat=True))
+    rows = DocumentResult.objects.filter(DocumentResult.of_report(OuterRef("pk")), round=OuterRef("round"))
+    telling = small.filter(Exists(rows.filter(blind_to(reader), submissions__gt=1)))
+    return withheld_rounds(reader) | set(telling.values_list("round", flat=True))
 
 
 def refuse_if_withheld(round_: Round, reader: Member) -> None:

@@ -18,6 +18,7 @@ django.setup()
 from agreement.drift.periods import drift_of  # noqa: E402
 from agreement.drift.verdict import verdict_on  # noqa: E402
 from agreement.measures import Document, Settings, Span, Submission  # noqa: E402
+from agreement.measures.pooling.entries import ledger_of  # noqa: E402
 from agreement.measures.pooling.summaries import Summary, summarize  # noqa: E402
 from guidelines.actions import parse_scheme  # noqa: E402
 
@@ -63,7 +64,9 @@ def run(
     cares = [0.9 if number < size * (1 - late) else later_care for number in range(size)]
     drawn = [chance.choice(population(measure, care)) | {"id": str(at)} for at, care in enumerate(cares)]
     times = {str(at): datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=at) for at in range(size)}
-    drift = drift_of(drawn, times, SCHEMES[measure], SETTINGS, 30)  # type: ignore[arg-type]
+    drift = drift_of(
+        lambda names: ledger_of([drawn[int(name)] for name in names]), times, SCHEMES[measure], SETTINGS, 30
+    )  # type: ignore[arg-type]
     assert drift is not None
     first, *_, last = (point["value"] or 0 for point in drift["measures"][0]["points"])
     return bool(verdict_on(drift).fallen), first, last

@@ -86,14 +86,6 @@ class Measured:
             yield from some.values_list("document", "summary")
 
     @cached_property
-    def rows(self) -> dict[str, Measurement]:
-        return {row.summary["id"]: row for row in self._stored.only("document", "summary").iterator()}
-
-    @cached_property
-    def summaries(self) -> list[Summary]:
-        return [row.summary for row in self.rows.values()]
-
-    @cached_property
     def teams(self) -> dict[str, list[str]]:
         """Each document's annotators. It is slow, as the database has to look into every summary."""
         return dict(self._stored.values_list("document__name", "summary__annotators"))

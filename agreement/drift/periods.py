@@ -1,6 +1,6 @@
 """Cutting a round into periods, and pooling each from the sums that the report has for its documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -12,9 +12,8 @@ from agreement.headlines import Headline, headlines
 from agreement.inputs import questions_of, structure_of
 from agreement.measures.chance.sampling import Pulse
 from agreement.measures.inputs import Settings
-from agreement.measures.pooling.entries import ledger_of
 from agreement.measures.pooling.figures import pool_figures
-from agreement.measures.pooling.summary import Summary
+from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.scope import GIVEN, ON_LABELS, ON_STRUCTURE
 from agreement.structure.families import documents_with, families_in
 from annotation.assistance.reliability import measured_submissions
@@ -75,7 +74,7 @@ def completion_times(round_: Round) -> dict[str, datetime]:
 
 
 def drift_of(
-    summaries: Sequence[Summary],
+    ledger_of: Callable[[list[str]], Ledger],
     times: Mapping[str, datetime],
     scheme: Scheme,
     settings: Settings,
@@ -83,18 +82,17 @@ def drift_of(
     pulse: Pulse = lambda: None,
 ) -> Drift | None:
     """None if there is too little to go on. `samples` is how many chance samples the whole round used."""
-    compared = [own for own in summaries if len(own["annotators"]) > 1 and own["id"] in times]
-    compared.sort(key=lambda own: (times[own["id"]], own["id"]))
+    compared = sorted(times, key=lambda name: (times[name], name))
     count = min(MOST_PERIODS, len(compared) // SMALLEST_PERIOD)
-    if count < FEWEST_PERIODS or times[compared[-1]["id"]] - times[compared[0]["id"]] < SHORTEST_TIME:
+    if count < FEWEST_PERIODS or times[compared[-1]] - times[compared[0]] < SHORTEST_TIME:
         return None
     cuts = [len(compared) * number // count for number in range(count + 1)]
     periods, found = [], []
     for part in (compared[start:end] for start, end in pairwise(cuts)):
         pulse()
-        first, last = (times[own["id"]].isoformat() for own in (part[0], part[-1]))
+        first, last = (times[own].isoformat() for own in (part[0], part[-1]))
         periods.append(Period(first=first, last=last, documents=len(part)))
-        found.append(_measured(part, scheme, replace(settings, samples=samples or None)))
+        found.append(_measured(ledger_of(part), scheme, replace(settings, samples=samples or None)))
     measures = [
         Series(key=key, title=headline.title, points=[_point(own[key]) for own in found])
         for key, headline in found[0].items()
@@ -104,9 +102,8 @@ def drift_of(
     return Drift(periods=periods, measures=measures) if measures else None
 
 
-def _measured(part: Sequence[Summary], scheme: Scheme, settings: Settings) -> dict[str, Headline]:
+def _measured(ledger: Ledger, scheme: Scheme, settings: Settings) -> dict[str, Headline]:
     """Each task's leading measure, unless it rests on so few documents that it could give an answer away."""
-    ledger = ledger_of(part)
     figures = pool_figures(
         ledger,
         questions=questions_of(scheme),
@@ -114,7 +111,7 @@ def _measured(part: Sequence[Summary], scheme: Scheme, settings: Settings) -> di
         settings=settings,
         only=["gamma", *ON_LABELS, *ON_STRUCTURE, GIVEN],
     ).figures
-    behind = {"gamma": len(part)}
+    behind = {"gamma": len(ledger.compared)}
     behind |= {own.key: documents_with(own, ledger) for own in families_in(figures)}
     behind |= {own.id: figures["questions"][own.name]["items"] for own in scheme.questions}
     return {own.key: own for own in headlines(figures, scheme) if behind.get(own.key, 0) >= FEWEST_POOLED}

@@ -1,11 +1,12 @@
 """Advice on annotators who mark far less, or far more, than the others do on the same documents."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from statistics import median
 
 from agreement.findings.advice import Advice, listed
 from agreement.findings.outliers import MOST_LINKS
+from agreement.measures.pooling.adding import Additive
 from agreement.measures.pooling.summary import Summary
 from common.filters import counted
 
@@ -13,14 +14,24 @@ TIMES = 4
 FEWEST_SPANS = 12  # in the larger of the two amounts
 
 
-def amount_advice(summaries: Sequence[Summary], named: Collection[str]) -> Iterator[Advice]:
-    """One text is enough to show this. Those whom other advice has `named` are left out."""
-    own, usual = Counter[str](), Counter[str]()
-    for summary in summaries:
+class Amounts(Additive):
+    """Each annotator's number of spans, and the median of the others' on the same documents."""
+
+    SUMS = ("own", "usual")
+
+    def __init__(self) -> None:
+        self.own, self.usual = Counter[str](), Counter[str]()
+
+    def add(self, summary: Summary) -> None:
         marked = summary["marked"]
         for index, name in enumerate(summary["annotators"] if len(marked) > 2 else []):
-            own[name] += marked[index]
-            usual[name] += round(median(marked[:index] + marked[index + 1 :]))
+            self.own[name] += marked[index]
+            self.usual[name] += round(median(marked[:index] + marked[index + 1 :]))
+
+
+def amount_advice(amounts: Amounts, named: Collection[str]) -> Iterator[Advice]:
+    """One text is enough to show this. Those whom other advice has `named` are left out."""
+    own, usual = amounts.own, amounts.usual
     gaps = {
         name: abs(own[name] - usual[name])
         for name in sorted(own.keys() - set(named))

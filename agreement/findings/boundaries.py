@@ -7,6 +7,7 @@ from scipy.special import betainc
 
 from agreement.findings.advice import FALSE_ALARMS, FEWEST_CASES, MOST_OF_A_KIND, Advice, listed
 from agreement.findings.edge_words import ARTICLE, PUNCTUATION, TITLE, UNNAMED, class_of, neighbours
+from agreement.measures.pooling.adding import Additive
 from common.filters import counted
 from curation.cases.votes import Mark
 from curation.models import ListedCase
@@ -15,7 +16,6 @@ TIMES_USUAL = 2
 TIMES_PROVEN = 1.5  # more than 1, since the usual rate is itself an estimate
 LEAST_RATE = 0.05
 LEAST_SHARE = 0.01
-MOST_WORDS = 50_000
 MOST_FORMS = 30
 NAMES = {
     "leading": {ARTICLE: "a leading article", TITLE: "a title", PUNCTUATION: "opening punctuation"},
@@ -27,8 +27,10 @@ NAMES = {
 }
 
 
-class Edge:
+class Edge(Additive):
     """The starts ("leading") or the ends ("trailing") of the passages that two or more marked."""
+
+    SUMS = ("cases", "chances", "beside", "disputes", "costs", "forms")
 
     def __init__(self, side: str) -> None:
         self.side, self.cases = side, 0
@@ -44,8 +46,8 @@ class Edge:
         else:
             inside, outside = neighbours(text, min(mark.end for mark in marks))
         self.cases += 1
-        self.chances[self._known(inside)] += 1
-        self.chances[word := self._known(outside)] += 1
+        self.chances[inside] += 1
+        self.chances[word := outside] += 1
         self.beside[word] += 1
         difference = getattr(row, self.side)
         if word == UNNAMED:
@@ -71,10 +73,6 @@ class Edge:
             if word != UNNAMED and is_frequent and by_chance < level:
                 found, (all_disputes, all_cases) = found + 1, others
                 yield self._advice(word, others[0] / max(1, others[1]), self.costs[word] / (total_cost or 1))
-
-    def _known(self, word: str) -> str:
-        is_kept = len(self.chances) < MOST_WORDS or word in self.chances or word in NAMES[self.side]
-        return word if is_kept else UNNAMED
 
     def _advice(self, word: str, usual: float, stake: float) -> Advice:
         common = self.forms[word].most_common(MOST_FORMS)

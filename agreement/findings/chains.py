@@ -6,6 +6,7 @@ from itertools import permutations
 from agreement.findings.advice import FEWEST_CASES, Advice
 from agreement.findings.coverage import FEW_PASSAGES
 from agreement.findings.habits import Habits
+from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import ChainCounts, Figures
 from agreement.structure.families import CHAINS
 from common.filters import counted, percent
@@ -18,7 +19,9 @@ MOST_OPTIONS = 12  # that are set against each other
 FACTS = {"task": CHAINS.key}
 
 
-class Chains:
+class Chains(Additive):
+    SUMS = ("habits", "groups", "disputed", "merged")
+
     def __init__(self) -> None:
         self.habits = Habits(CHAINS)
         self.groups = self.disputed = self.merged = 0

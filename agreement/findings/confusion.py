@@ -8,6 +8,7 @@ from scipy.special import betainc
 
 from agreement.findings.advice import FALSE_ALARMS, FEWEST_CASES, MOST_OF_A_KIND
 from agreement.findings.matrix import NOT_MARKED
+from agreement.measures.pooling.adding import Additive
 
 Pair = tuple[str, str]  # in sorted order
 
@@ -16,7 +17,9 @@ TIMES_ON_A_SCALE = 2  # whose steps are never quite equal
 LEAST_SHARE = 0.05  # of the cases with the rarer of the two
 
 
-class Confusion:
+class Confusion(Additive):
+    SUMS = ("cases", "cells", "uses", "shares", "differing", "met", "slips")
+
     def __init__(self) -> None:
         self.cases = 0
         self.cells = Counter[Pair]()  # cases, so that a cell's number is what its link opens
@@ -26,22 +29,22 @@ class Confusion:
         self.met: dict[str, float] = defaultdict(float)  # choices that can be compared with another
         self.slips: dict[Pair, float] = defaultdict(float)  # one annotator against the rest counts 1
 
-    def add(self, camps: dict[str, int], annotators: int) -> None:
+    def add(self, camps: dict[str, int], annotators: int, times: int = 1) -> None:
         """`camps` says how many chose what. The other annotators marked nothing."""
         voters = sum(camps.values())
-        self.cases += 1
+        self.cases += times
         for key, count in camps.items():
-            self.uses[key] += 1
-            self.shares[key] += count / annotators
+            self.uses[key] += times
+            self.shares[key] += times * count / annotators
             if voters > 1:
-                self.met[key] += count
+                self.met[key] += times * count
             if count > 1:
-                self.cells[key, key] += 1
+                self.cells[key, key] += times
             if voters < annotators:
-                self.cells[NOT_MARKED, key] += 1
+                self.cells[NOT_MARKED, key] += times
         for pair in combinations(sorted(camps), 2):
-            product = camps[pair[0]] * camps[pair[1]]
-            self.cells[pair] += 1
+            product = times * camps[pair[0]] * camps[pair[1]]
+            self.cells[pair] += times
             self.differing[pair] += 2 * product / (annotators * (annotators - 1))
             self.slips[pair] += product / (voters - 1)
 

@@ -1,10 +1,11 @@
 """Warnings that agreement rests on little, and advice on what nobody uses."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from agreement.findings.advice import Advice, about, listed, of_question
 from agreement.findings.confusion import Confusion
+from agreement.measures.pooling.adding import Additive
 from agreement.measures.pooling.summary import Summary
 from agreement.measures.shapes import (
     Measures,
@@ -21,20 +22,34 @@ DOMINANT = 0.9
 ENOUGH_CHOICES = 20  # before something counts as unused
 
 
-def little_marked(summaries: Sequence[Summary], passages: int, measures: Measures) -> Iterator[Advice]:
-    compared = [summary for summary in summaries if len(summary["annotators"]) > 1]
+class Coverage(Additive):
+    """How much was marked in the documents that are compared."""
+
+    SUMS = ("compared", "with_spans", "tokens", "marked")
+
+    def __init__(self) -> None:
+        self.compared = self.with_spans = self.tokens = self.marked = 0
+
+    def add(self, summary: Summary) -> None:
+        if len(summary["annotators"]) > 1:
+            self.compared += 1
+            self.with_spans += bool(summary["spans"])
+            self.tokens += sum(tally["tokens"] for tally in summary["tokens"])
+            self.marked += sum(tally["marked"]["items"] for tally in summary["tokens"])
+
+
+def little_marked(coverage: Coverage, passages: int, measures: Measures) -> Iterator[Advice]:
+    compared, documents = coverage.compared, coverage.with_spans
+    tokens, marked = coverage.tokens, coverage.marked
     if not compared or (passages and not is_high(measures)):
         return
-    documents = sum(bool(summary["spans"]) for summary in compared)
-    tokens = sum(tally["tokens"] for summary in compared for tally in summary["tokens"])
-    marked = sum(tally["marked"]["items"] for summary in compared for tally in summary["tokens"])
     action = "Add documents that have more to mark before you rely on these figures."
     if not passages:
         text = "Nobody marked anything, so the annotators agree only that there is nothing to mark."
-    elif passages < FEW_PASSAGES or documents < FEW_DOCUMENTS * len(compared):
+    elif passages < FEW_PASSAGES or documents < FEW_DOCUMENTS * compared:
         text = (
             f"The figures for spans come from {counted(passages, 'passage')}, in {documents:,} of "
-            f"{counted(len(compared), 'document')}."
+            f"{counted(compared, 'document')}."
         )
     elif marked < FEW_TOKENS * tokens and (measures["fleiss_kappa_tokens"]["value"] or 0) >= HIGH:
         text = (

@@ -1,9 +1,10 @@
 """A few wild differences between numbers, such as typing errors, can hold alpha down by themselves."""
 
+from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
-from agreement.findings.advice import Advice, Item, about, of_question
+from agreement.findings.advice import Advice, about, of_question
 from common.filters import counted, percent
 from guidelines.kinds import kind_of
 from guidelines.scheme import Question
@@ -13,13 +14,12 @@ FEWEST_DISPUTES = 10
 LEAST_SHARE = 0.5
 
 
-def far_off_advice(items: list[Item], question: Question) -> Iterator[Advice]:
-    ends = [(min(item.values()), max(item.values())) for item in items]
+def far_off_advice(disputes: Counter[tuple[float, float]], question: Question) -> Iterator[Advice]:
+    """`disputes` counts the documents whose answers differ, by their lowest and highest."""
+    ends = list(disputes.elements())
     # These are the differences that the question's alpha squares.
     gaps = {
-        place: (high - low) / (high + low if question.ratio else 1)
-        for place, (low, high) in enumerate(ends)
-        if low < high
+        place: (high - low) / (high + low if question.ratio else 1) for place, (low, high) in enumerate(ends)
     }
     if len(gaps) < FEWEST_DISPUTES:
         return

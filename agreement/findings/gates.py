@@ -1,8 +1,10 @@
 """Disagreement on a question that decides whether later ones are asked costs those their answers too."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from agreement.findings.advice import FEWEST_CASES, Advice, Item, about, listed
+from agreement.measures.pooling.adding import Additive
 from common.filters import counted
 from guidelines.conditions import holds
 from guidelines.scheme import Question
@@ -10,15 +12,32 @@ from guidelines.scheme import Question
 LEAST_SHARE = 1 / 3  # of the documents on which anyone was asked
 
 
-def gate_advice(items: list[Item], question: Question, questions: Sequence[Question]) -> Iterator[Advice]:
-    """`items` are the answers to `question`, which those among `questions` may wait for."""
-    costs = {}
-    for later in questions:
-        if (rule := later.shown_if) and rule.question == question.id:
-            seen = [{holds(rule, answer) for answer in item.values()} for item in items if len(item) > 1]
-            split, asked = sum(len(own) > 1 for own in seen), sum(True in own for own in seen)
-            if split >= max(FEWEST_CASES, LEAST_SHARE * asked):
-                costs[later.name] = split, asked
+class Gates(Additive):
+    """By later question, the documents on which anyone was asked it, and those on which only some were."""
+
+    SUMS = ("asked", "split")
+
+    def __init__(self, question: Question, questions: Sequence[Question]) -> None:
+        self.rules = {
+            later.name: rule
+            for later in questions
+            if (rule := later.shown_if) and rule.question == question.id
+        }
+        self.asked, self.split = Counter[str](), Counter[str]()
+
+    def add(self, item: Item, times: int) -> None:
+        for name, rule in self.rules.items():
+            seen = {holds(rule, answer) for answer in item.values()}
+            self.asked[name] += times * (True in seen)
+            self.split[name] += times * (len(seen) > 1)
+
+
+def gate_advice(gates: Gates, question: Question) -> Iterator[Advice]:
+    costs = {
+        name: (gates.split[name], gates.asked[name])
+        for name in gates.rules
+        if gates.split[name] >= max(FEWEST_CASES, LEAST_SHARE * gates.asked[name])
+    }
     if costs:
         first = max(costs, key=costs.__getitem__)
         split, asked = costs[first]

@@ -1,10 +1,11 @@
 """Advice on one annotator who links or segments far more, or far less, than the others do."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from agreement.findings.advice import FEWEST_CASES, Advice, is_beyond_chance
+from agreement.measures.pooling.adding import Additive
 from agreement.structure.families import BOUNDARIES, CHAINS, RELATIONS, Family
 from common.filters import counted
 
@@ -32,13 +33,15 @@ WORDS = {
 }
 
 
-class Habits:
+class Habits(Additive):
     """Each annotator's amount, against the mean of the others in the same cases."""
+
+    SUMS = ("own", "differing", "usual", "squares", "disagreement")
 
     def __init__(self, family: Family) -> None:
         self.family = family
         self.own, self.differing = Counter[str](), Counter[str]()
-        self.usual, self.squares = dict[str, float](), dict[str, float]()
+        self.usual, self.squares = defaultdict[str, float](float), defaultdict[str, float](float)
         self.disagreement = 0.0
 
     def add(self, amounts: Mapping[str, int]) -> None:
@@ -46,8 +49,8 @@ class Habits:
         for name, amount in amounts.items():
             usual = (total - amount) / (len(amounts) - 1)
             self.own[name] += amount
-            self.usual[name] = self.usual.get(name, 0.0) + usual
-            self.squares[name] = self.squares.get(name, 0.0) + (amount - usual) ** 2
+            self.usual[name] += usual
+            self.squares[name] += (amount - usual) ** 2
             self.differing[name] += amount != usual
             self.disagreement += abs(amount - usual)
 

@@ -4,20 +4,20 @@ Unlike the rule for an odd annotator, these work in a team of two.
 """
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agreement.findings.advice import (
     MOST_OF_A_KIND,
     Advice,
-    Item,
     about,
     is_beyond_chance,
     listed,
     of_question,
 )
+from agreement.measures.pooling.adding import Additive
 from common.filters import percent
 from guidelines.scheme import Question
 
@@ -26,8 +26,10 @@ LEAST_PART = 0.25  # of the differences from the others that must be left over w
 
 
 @dataclass(slots=True)
-class _Lean:
+class Lean(Additive):
     """One annotator's sums over their documents, beside the mean of the others there."""
+
+    SUMS = ("documents", "own", "others", "distance", "squares", "by_chance")
 
     documents: int = 0
     own: float = 0.0
@@ -47,39 +49,44 @@ class _Lean:
         return is_large and is_beyond_chance(abs(self.gap), variance, 2 * tests)
 
 
-def _leans(items: Iterable[Mapping[str, float]]) -> dict[str, _Lean]:
-    leans: dict[str, _Lean] = defaultdict(_Lean)
-    # Most documents have one of a few patterns of answers.
-    for pattern, times in Counter(tuple(item.items()) for item in items).items():
-        item = dict(pattern)
-        size, total = len(item), sum(item.values())
-        spread = sum((value - total / size) ** 2 for value in item.values()) * size / (size - 1) ** 2
-        for name, value in item.items():
-            lean, others = leans[name], (total - value) / (size - 1)
-            lean.documents += times
-            lean.own += times * value
-            lean.others += times * others
-            lean.distance += times * abs(value - others)
-            lean.squares += times * (value - others) ** 2
-            lean.by_chance += times * spread
-    return leans
+Leans = dict[str, Lean]  # by annotator
 
 
-def _strongest(leans: dict[str, _Lean], tests: int) -> tuple[str, _Lean] | None:
+def add_leans(leans: Leans, item: Mapping[str, float], times: int) -> None:
+    size, total = len(item), sum(item.values())
+    spread = sum((value - total / size) ** 2 for value in item.values()) * size / (size - 1) ** 2
+    for name, value in item.items():
+        lean, others = leans[name], (total - value) / (size - 1)
+        lean.documents += times
+        lean.own += times * value
+        lean.others += times * others
+        lean.distance += times * abs(value - others)
+        lean.squares += times * (value - others) ** 2
+        lean.by_chance += times * spread
+
+
+def _strongest(leans: Leans, tests: int) -> tuple[str, Lean] | None:
     """One annotator's lean makes the others seem to lean the opposite way, so only one is named."""
     clear = [(name, lean) for name, lean in sorted(leans.items()) if lean.is_clear(tests * len(leans))]
     return max(clear, key=lambda own: (round(abs(own[1].gap), 6), own[1].gap), default=None)
 
 
-def label_leanings(items: list[Item], question: Question) -> Iterator[Advice]:
-    """An item of advice for each annotator and direction, with all the labels that it holds for."""
-    used = {label for item in items for labels in item.values() for label in labels}
-    found: dict[tuple[str, bool], dict[str, _Lean]] = defaultdict(dict)
+def label_leanings(
+    by_label: Mapping[str, Leans], documents: Mapping[str, int], question: Question
+) -> Iterator[Advice]:
+    """An item of advice for each annotator and direction, with all the labels that it holds for.
+
+    A label's leans cover only the documents on which someone chose it. `documents` counts all of each one's.
+    """
+    found: dict[tuple[str, bool], Leans] = defaultdict(dict)
     distance = 0.0
-    for label in filter(used.__contains__, question.labels):
-        leans = _leans({name: label in labels for name, labels in item.items()} for item in items)
+    for label in filter(by_label.__contains__, question.labels):
+        leans = {
+            name: replace(by_label[label].get(name) or Lean(), documents=count)
+            for name, count in documents.items()
+        }
         distance += sum(lean.distance for lean in leans.values())
-        if strongest := _strongest(leans, len(used)):
+        if strongest := _strongest(leans, len(by_label)):
             name, lean = strongest
             if max(lean.own, lean.others) >= TIMES_AS_OFTEN * min(lean.own, lean.others):
                 found[name, lean.gap > 0][label] = lean
@@ -101,8 +108,7 @@ def label_leanings(items: list[Item], question: Question) -> Iterator[Advice]:
         yield _advice(name, question, facts, action, 2 * gaps[name, is_more] / distance, links)
 
 
-def number_leanings(items: list[Item], question: Question) -> Iterator[Advice]:
-    leans = _leans(items)
+def number_leanings(leans: Leans, question: Question) -> Iterator[Advice]:
     if strongest := _strongest(leans, 1):
         name, lean = strongest
         # The means are given closely enough to show two digits of the gap between them.

@@ -7,14 +7,17 @@ from agreement.findings.advice import Advice
 from agreement.findings.coverage import FEW_PASSAGES
 from agreement.findings.matrix import NOT_MARKED
 from agreement.findings.sources import Sources
+from agreement.measures.pooling.adding import Additive
 from common.filters import counted
 
 OFTEN = 0.3
 NAMED = 2
 
 
-class Missing:
+class Missing(Additive):
     """By category, over each span and each other annotator of its document."""
+
+    SUMS = ("chances", "misses")
 
     def __init__(self) -> None:
         self.chances, self.misses = Counter[str](), Counter[str]()

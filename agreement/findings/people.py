@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from scipy.special import rel_entr
 
 from agreement.findings.advice import FALSE_ALARMS
+from agreement.measures.pooling.adding import Additive
 
 TIMES_OTHERS = 1.5
 LEAST_GAP = 0.05
@@ -16,8 +17,10 @@ Choices = dict[str, str]  # in one case, by annotator
 
 
 @dataclass(slots=True)
-class Record:
+class Record(Additive):
     """One annotator's sums over their cases."""
+
+    SUMS = ("cases", "own", "others", "excess", "evidence")
 
     cases: float = 0
     own: float = 0  # the share of the others who chose otherwise
@@ -30,8 +33,10 @@ class Record:
         return self.own >= max(TIMES_OTHERS * self.others, self.others + LEAST_GAP * self.cases)
 
 
-class People:
+class People(Additive):
     """On spans, or on one question. A span's boundaries do not count here."""
+
+    SUMS = ("disagreement", "in_groups", "in_pairs", "leanings")
 
     def __init__(self) -> None:
         self.disagreement = 0.0
@@ -40,29 +45,29 @@ class People:
         # How much more often than those beside them each annotator made each choice.
         self.leanings: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
 
-    def add(self, cases: list[Choices]) -> None:
+    def add(self, cases: list[Choices], times: int = 1) -> None:
         """The cases of a short document or of one stretch of a long one, which are not independent."""
         members, size = list(cases[0]), len(cases[0])
         against = dict.fromkeys(members, 0)
         for choices in cases:
             if len(set(choices.values())) > 1:
-                self._add_disputed(choices, against)
+                self._add_disputed(choices, against, times)
         differing = sum(against.values()) / 2
-        self.disagreement += differing / (size * (size - 1) / 2)
+        self.disagreement += times * differing / (size * (size - 1) / 2)
         if size == 2:
             for member in members:
-                self.in_pairs[member].cases += 1
-                self.in_pairs[member].own += differing / len(cases)
+                self.in_pairs[member].cases += times
+                self.in_pairs[member].own += times * differing / len(cases)
             return
         for member in members:
             record, own = self.in_groups[member], against[member] / (size - 1)
             others = (differing - against[member]) / ((size - 1) * (size - 2) / 2)
-            record.cases += len(cases)
-            record.own += own
-            record.others += others
-            record.excess += (own - others) * 2 / size
+            record.cases += times * len(cases)
+            record.own += times * own
+            record.others += times * others
+            record.excess += times * (own - others) * 2 / size
         if differing:
-            self._weigh(against, (size - 1) * math.sqrt(len(cases)))
+            self._weigh(against, (size - 1) * math.sqrt(len(cases)), times)
 
     def outliers(self) -> list[tuple[str, Record]]:
         """The one who accounts for most disagreement first."""
@@ -74,15 +79,15 @@ class People:
         }
         return sorted(found.items(), key=lambda entry: (-entry[1].excess, entry[0]))
 
-    def _add_disputed(self, choices: Choices, against: dict[str, int]) -> None:
+    def _add_disputed(self, choices: Choices, against: dict[str, int], times: int) -> None:
         camps, others = Counter(choices.values()), len(choices) - 1
         for member, own in choices.items():
             against[member] += len(choices) - camps[own]
             leaning = self.leanings[member]
             for choice, count in camps.items():
-                leaning[choice] += 1 - (count - 1) / others if choice == own else -count / others
+                leaning[choice] += times * (1 - (count - 1) / others if choice == own else -count / others)
 
-    def _weigh(self, against: dict[str, int], unit: float) -> None:
+    def _weigh(self, against: dict[str, int], unit: float, times: int) -> None:
         """If annotators are alike, any of them could have had any of these scores.
 
         Each factor then has a mean of 1, so their product exceeds x with a chance of at most 1/x. That holds
@@ -93,7 +98,7 @@ class People:
             scores = {member: bet * (count - most) / unit for member, count in against.items()}
             mean = math.log(sum(map(math.exp, scores.values())) / len(scores))
             for member, score in scores.items():
-                self.in_groups[member].evidence[index] += score - mean
+                self.in_groups[member].evidence[index] += times * (score - mean)
 
     def _odd_in_pairs(self, needed: float) -> dict[str, Record]:
         """Two cannot outvote each other, so each is set against the pairs that they were not part of."""

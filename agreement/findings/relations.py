@@ -9,6 +9,7 @@ from agreement.findings.confusion import Confusion
 from agreement.findings.coverage import FEW_PASSAGES
 from agreement.findings.habits import Habits
 from agreement.findings.missing import OFTEN
+from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import Figures, RelationCounts
 from agreement.structure.families import RELATIONS
 from common.filters import counted, figure, percent
@@ -21,7 +22,9 @@ LEAST_LOSS = 0.1  # of F1
 FACTS = {"task": RELATIONS.key}
 
 
-class Relations:
+class Relations(Additive):
+    SUMS = ("types", "habits", "shared", "reversed", "missed", "missed_cases")
+
     def __init__(self, scheme: Scheme) -> None:
         self.names = scheme.relation_names()
         self.types, self.habits = Confusion(), Habits(RELATIONS)

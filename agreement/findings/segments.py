@@ -8,6 +8,7 @@ from itertools import combinations
 
 from agreement.findings.advice import FEWEST_CASES, Advice
 from agreement.findings.habits import Habits
+from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import Figures
 from agreement.measures.structures.boundary_similarity import CREDIT, edits
 from agreement.measures.text_units import UNITS, Unit, gaps_of
@@ -24,8 +25,10 @@ FACTS = {"task": BOUNDARIES.key}
 
 
 @dataclass
-class Coarsened:
+class Coarsened(Additive):
     """The boundaries, each moved to the nearest gap between some larger units."""
+
+    SUMS = ("gaps", "placed", "unmoved", "kept", "compared", "credit")
 
     gaps: int = 0
     placed: int = 0
@@ -47,7 +50,9 @@ class Coarsened:
                 self.credit += kind == "matched"
 
 
-class Segments:
+class Segments(Additive):
+    SUMS = ("habits", "near", "cases", "by_unit")
+
     def __init__(self, unit: Unit) -> None:
         self.unit, self.habits = unit, Habits(BOUNDARIES)
         self.near = self.cases = 0

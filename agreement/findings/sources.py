@@ -1,10 +1,10 @@
 """Splits the observed disorder into missed spans, boundaries and categories."""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
+from agreement.measures.pooling.adding import Additive
 from agreement.measures.pooling.summary import Summary
 from curation.cases.case import SpanCase
 from curation.models import ListedCase
@@ -12,26 +12,29 @@ from curation.models import ListedCase
 KINDS = ("missed", "boundary", "category")
 
 
-class Sources:
+class Sources(Additive):
     """The costs are those of gamma's alignment. The counts are of the cases that their links open."""
 
-    def __init__(self, summaries: Sequence[Summary]) -> None:
+    SUMS = ("costs", "cases", "size")
+
+    def __init__(self) -> None:
         self.costs = dict.fromkeys(KINDS, 0.0)
         self.cases = Counter[str]()
         self.size = 0.0  # the spans of an average annotator
-        for summary in summaries:
-            if own := summary["disorders"]:
-                # What remains is the categories' distance, with that of their attributes where those count.
-                category = own["cost"] - own["missed"] - own["boundary"]
-                self.costs["missed"] += own["missed"]
-                self.costs["boundary"] += own["boundary"]
-                self.costs["category"] += category if category > 1e-12 else 0.0
-                self.size += own["spans"] / len(summary["annotators"])
+
+    def add(self, summary: Summary) -> None:
+        if own := summary["disorders"]:
+            # What remains is the categories' distance, with that of their attributes where those count.
+            category = own["cost"] - own["missed"] - own["boundary"]
+            self.costs["missed"] += own["missed"]
+            self.costs["boundary"] += own["boundary"]
+            self.costs["category"] += category if category > 1e-12 else 0.0
+            self.size += own["spans"] / len(summary["annotators"])
 
     def count(self, row: ListedCase) -> None:
-        self.cases.update(
-            missed=row.is_missed, boundary=row.differs_in_boundary, category=row.differs_in_category
-        )
+        self.cases["missed"] += row.is_missed
+        self.cases["boundary"] += row.differs_in_boundary
+        self.cases["category"] += row.differs_in_category
 
     def stored(self) -> dict[str, Any]:
         if not self.size:

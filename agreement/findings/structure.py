@@ -6,13 +6,16 @@ from agreement.findings.advice import Advice
 from agreement.findings.chains import Chains
 from agreement.findings.relations import Relations
 from agreement.findings.segments import Segments
+from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import Figures
 from curation.cases.case import BoundaryCase, ChainCase, Kind, RelationCase
 from curation.models import ListedCase
 from guidelines.scheme import Scheme
 
 
-class Structure:
+class Structure(Additive):
+    SUMS = ("relations", "chains", "segments")
+
     def __init__(self, scheme: Scheme, names: Mapping[int, str]) -> None:
         self.names = names
         self.relations = Relations(scheme) if scheme.relations else None

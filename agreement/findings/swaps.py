@@ -1,21 +1,21 @@
 """Two labels of a set that are confused: where one annotator chooses the one, another chooses the other."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 from agreement.findings.advice import (
     FEWEST_CASES,
     MOST_OF_A_KIND,
     Advice,
-    Item,
     about,
     is_beyond_chance,
     listed,
     of_question,
 )
 from agreement.findings.confusion import TIMES_EXPECTED
-from agreement.measures import krippendorff_alpha
+from agreement.measures.pooling.adding import Additive
 from common.filters import counted, figure
 from guidelines.scheme import Question
 
@@ -24,19 +24,32 @@ LEAST_SHARE = 0.25  # of the disputes about the less disputed of the two
 Pair = tuple[str, str]
 
 
-class _Swaps:
+class Swaps(Additive):
+    SUMS = ("disputes", "swapped", "covariance", "variance", "answers", "chosen", "split")
+
     def __init__(self) -> None:
         self.disputes, self.swapped = Counter[str](), Counter[Pair]()
         # Over the documents where both are disputed, the covariance between choosing the one and the other.
         self.covariance: dict[Pair, float] = defaultdict(float)
         self.variance: dict[Pair, float] = defaultdict(float)  # its own, were the two independent
+        # For alpha, by label: the answers that have it, and their disagreement with the others on their
+        # documents. Under a pair is what taking its two labels as one adds to the sum of both.
+        self.answers, self.chosen = 0, Counter[tuple[str, ...]]()
+        self.split: dict[tuple[str, ...], float] = defaultdict(float)
 
-    def add(self, item: Item) -> None:
-        size, choosers = len(item), defaultdict(set)
-        for name, labels in item.items():
-            for label in labels:
-                choosers[label].add(name)
-        disputed = sorted(label for label, names in choosers.items() if len(names) < size)
+    def add(self, choosers: Mapping[str, set[str]], size: int) -> None:
+        """`choosers` says who, of a document's `size` annotators, chose each label that anyone did."""
+        self.answers += size
+        split = {label: len(names) * (size - len(names)) for label, names in choosers.items()}
+        for label, names in choosers.items():
+            self.chosen[label,] += len(names)
+            self.split[label,] += split[label] / (size - 1)
+        for pair in combinations(sorted(choosers), 2):
+            one, other = choosers[pair[0]], choosers[pair[1]]
+            either = len(one | other)
+            self.chosen[pair] += either - len(one) - len(other)
+            self.split[pair] += (either * (size - either) - split[pair[0]] - split[pair[1]]) / (size - 1)
+        disputed = sorted(label for label, pairs in split.items() if pairs)
         self.disputes.update(disputed)
         for pair in combinations(disputed, 2):
             one, other = (choosers[label] for label in pair)
@@ -58,14 +71,18 @@ class _Swaps:
             and own * (weight - weights[pair]) >= TIMES_EXPECTED * (swaps - own) * weights[pair]
         ]
 
+    def alpha(self, *labels: str) -> float | None:
+        """Alpha on whether one label, or either of two, was chosen."""
+        keys = {(label,) for label in labels} | {tuple(sorted(labels))}
+        chosen, split = sum(self.chosen[key] for key in keys), math.fsum(self.split[key] for key in keys)
+        between = chosen * (self.answers - chosen)
+        return 1 - (self.answers - 1) * split / between if between else None
 
-def swap_advice(items: list[Item], question: Question) -> Iterator[Advice]:
-    swaps = _Swaps()
-    for item in items:
-        swaps.add(item)
+
+def swap_advice(swaps: Swaps, question: Question) -> Iterator[Advice]:
     for pair in swaps.confused()[:MOST_OF_A_KIND]:
         names, cases = [label for label in question.labels if label in pair], swaps.swapped[pair]
-        one, other, merged = (_alpha(items, set(labels)) for labels in (names[:1], names[1:], names))
+        one, other, merged = swaps.alpha(names[0]), swaps.alpha(names[1]), swaps.alpha(*names)
         text = f"On {counted(cases, 'document')}, some chose only the one and some only the other."
         if merged is not None:
             text += f" Their alphas are {figure(one)} and {figure(other)}, and {figure(merged)} as one label."
@@ -79,9 +96,3 @@ def swap_advice(items: list[Item], question: Question) -> Iterator[Advice]:
             facts={"question": question.id, "names": names, "cases": cases, "after": merged},
             links=[("See where both are disputed", about(question, category=places))],
         )
-
-
-def _alpha(items: list[Item], labels: set[str]) -> float | None:
-    """Alpha on whether any of the labels was chosen."""
-    chosen = ([not labels.isdisjoint(own) for own in item.values()] for item in items)
-    return krippendorff_alpha(chosen)["value"]

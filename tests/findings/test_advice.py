@@ -3,7 +3,7 @@
 import pytest
 
 from agreement import measures
-from agreement.findings import merging
+from agreement.findings import merged_gamma
 from agreement.findings.showing import advice_for
 from tests.exchange.files import document
 from tests.findings.simulated import advice, computed, corpus, report_on
@@ -54,7 +54,7 @@ def test_merged_gamma_is_that_of_the_merged_corpus(monkeypatch):
     assert item["facts"]["after"] == pytest.approx(truth)
     assert "sample" not in item["text"]
 
-    monkeypatch.setattr(merging, "EFFORT", 40_000)
+    monkeypatch.setattr(merged_gamma, "EFFORT", 40_000)
     (sampled,) = advice(computed(report.round, seed=1), "confusion")
     facts = sampled["facts"]
     assert f"a random sample of {facts['sample']} documents" in sampled["text"]

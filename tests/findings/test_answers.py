@@ -1,11 +1,11 @@
 """Advice on sets, numbers and conditions: planted faults are named, and noise is not."""
 
+import json
 from random import Random
 
 import pytest
 
-from agreement.findings.answers import on_numbers, on_sets
-from agreement.findings.gates import gate_advice
+from agreement.findings.answers import BY_KIND
 from agreement.findings.showing import advice_for
 from agreement.hiding_names import hide_names
 from agreement.queries import Stage
@@ -19,6 +19,15 @@ from tests.support.coding import coded_report
 SHARES = {"economy": 0.4, "morality": 0.3, "security": 0.25, "health": 0.1}
 FRAMES = Question(id="f", name="Frames", kind="set", labels=list(SHARES))
 CLAIMS = Question(id="c", name="Claims", kind="number")
+
+
+def advice_on(items, question, questions=()):
+    """Each half is tallied by itself, as the blocks of a large round are."""
+    whole, *halves = (BY_KIND[question.kind](question, questions) for _ in range(3))
+    for half, own in zip(halves, (items[::2], items[1::2]), strict=True):
+        half.add(own)
+        whole.absorb(json.loads(json.dumps(half.dumped())))
+    return list(whole.advice())
 
 
 def sets(seed, coders="abc", count=200, *, swapped=(), eager=None):
@@ -45,7 +54,7 @@ def numbers(seed, coders="abc", *, higher=0):
 @pytest.mark.parametrize("coders", ["ab", "abc", "abcdefgh"])
 def test_noise_on_hard_and_easy_documents_seldom_raises_advice(coders):
     raised = [
-        [*on_sets(sets(seed, coders, 80), FRAMES), *on_numbers(numbers(seed, coders), CLAIMS)]
+        [*advice_on(sets(seed, coders, 80), FRAMES), *advice_on(numbers(seed, coders), CLAIMS)]
         for seed in range(60)
     ]
     # Four rules allow themselves 1% each.
@@ -54,7 +63,7 @@ def test_noise_on_hard_and_easy_documents_seldom_raises_advice(coders):
 
 @pytest.mark.parametrize("coders", ["ab", "abc"])
 def test_swapped_labels_and_an_eager_annotator_are_each_named_and_nothing_else(coders):
-    found = on_sets(sets(1, coders, swapped=("economy", "security"), eager="b"), FRAMES)
+    found = advice_on(sets(1, coders, swapped=("economy", "security"), eager="b"), FRAMES)
     leaning, swap = found
     assert leaning.title == "b chooses “health” more often than the others for “Frames”"
     assert swap.title == "“economy” and “security” are confused for “Frames”"
@@ -64,31 +73,35 @@ def test_swapped_labels_and_an_eager_annotator_are_each_named_and_nothing_else(c
 def test_annotators_who_always_choose_one_label_confuse_no_pair_in_particular():
     rng = Random(0)
     items = [{coder: (rng.choice(FRAMES.labels),) for coder in "ab"} for _ in range(2000)]
-    assert list(on_sets(items, FRAMES)) == []
+    assert list(advice_on(items, FRAMES)) == []
 
 
 @pytest.mark.parametrize("coders", ["ab", "abc"])
 def test_higher_numbers_are_named_with_both_means(coders):
     items = numbers(2, coders, higher=3)
-    [found] = on_numbers(items, CLAIMS)
+    [found] = advice_on(items, CLAIMS)
     assert found.title == "b gives higher numbers than the others for “Claims”"
     assert f"answered {sum(item['b'] for item in items) / 80:.1f} on average" in found.text
 
 
 def test_a_typing_error_among_close_numbers_is_found():
-    [found] = on_numbers([*numbers(3), {"a": 12, "b": 120, "c": 13}], CLAIMS)
+    [found] = advice_on([*numbers(3), {"a": 12, "b": 120, "c": 13}], CLAIMS)
     assert (found.kind, found.facts["cases"]) == ("far_off", 1)
     assert "12 and 120" in found.text
 
 
 def test_a_condition_is_blamed_only_if_it_often_splits_those_who_are_asked():
     questions = parse_scheme(CODEBOOK).questions
+
+    def gate_advice(items):
+        return [own for own in advice_on(items, questions[1], questions) if own.kind == "condition"]
+
     agreed, split = [{"a": "yes", "b": "yes"}], [{"a": "yes", "b": "no"}]
     neither = [{"a": "no", "b": "no"}] * 100
-    [found] = gate_advice(agreed * 10 + split * 6 + neither, questions[1], questions)
+    [found] = gate_advice(agreed * 10 + split * 6 + neither)
     assert found.title == "Settle “Attack” before “Target”"
     assert found.text.startswith("On 6 of the 16 documents")
-    assert list(gate_advice(agreed * 30 + split * 6, questions[1], questions)) == []
+    assert gate_advice(agreed * 30 + split * 6) == []
 
 
 @pytest.mark.about_the_figures

@@ -21,7 +21,7 @@ def entries(shared):
 
 def stored(report):
     """Everything that a report keeps of the measures' result."""
-    rows = report.documents.values_list("document__name", "measures")
+    rows = [(row.document.name, row.measures) for row in report.documents.select_related("document")]
     result = report.result | report.by_annotator | {"documents": dict(rows)}
     del result["measured"]
     return result

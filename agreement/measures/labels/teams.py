@@ -3,39 +3,34 @@
 import numpy as np
 
 from agreement.measures import results
-from agreement.measures.labels.answers import cells_of
+from agreement.measures.labels.answers import Cells
 from agreement.measures.labels.coefficients import to_all
 from agreement.measures.labels.distances import Distance
 from agreement.measures.results import Result, result
 
 
-def alpha_of_pairs(pair: np.ndarray, values: np.ndarray, pairs: int, distance: Distance) -> list[Result]:
-    """Each row of `values` has the two answers that one pair gave for one item."""
-    items, _ = cells_of(np.repeat(np.arange(len(pair)), 2), values.ravel())
-    everything, _ = cells_of(np.repeat(pair, 2), values.ravel())
-    within = np.bincount(pair[items.group], items.weight * distance(items), pairs)
-    between = np.bincount(everything.group, everything.weight * distance(everything), pairs)
-    return list(map(_alpha, 2 * np.bincount(pair, minlength=pairs), within, between))
+def alpha_of_teams(answers: Cells, within: np.ndarray, distance: Distance) -> list[Result]:
+    """The groups of `answers` are teams, and `within` has each team's distances within its items."""
+    between = np.bincount(answers.group, answers.weight * distance(answers), len(within))
+    return list(map(_alpha, np.bincount(answers.group, answers.weight, len(within)), within, between))
+
+
+def leaving_out(item: np.ndarray, to_others: np.ndarray) -> np.ndarray:
+    """What leaving out each answer adds to the distances within items. Every item has two answers or more."""
+    raters, sums = np.bincount(item)[item], np.bincount(item, to_others)[item]
+    return np.where(raters > 2, (sums - 2 * to_others) / np.maximum(raters - 2, 1), 0) - sums / (raters - 1)
 
 
 def alpha_without_each(
-    item: np.ndarray, who: np.ndarray, value: np.ndarray, people: int, distance: Distance
+    counts: np.ndarray, gone: Cells, within: np.ndarray, distance: Distance
 ) -> list[Result]:
-    """The arrays have an entry for each answer, by item. Every item has two or more."""
-    cells, cell = cells_of(item, value)
-    own, counts = distance(cells)[cell], np.bincount(value).astype(float)
-    raters, sums = np.bincount(item)[item], np.bincount(item, own)[item]
-    rest = np.where(raters > 2, (sums - 2 * own) / np.maximum(raters - 2, 1), 0)
-    within = (own / (raters - 1)).sum() + np.bincount(who, rest - sums / (raters - 1), people)
-    # An answer that is left alone on its item goes too.
-    partners = np.flatnonzero(raters == 2).reshape(-1, 2)
-    gone, _ = cells_of(np.append(who, who[partners]), np.append(value, value[partners[:, ::-1]]))
-    remoteness = to_all(distance, counts)
+    """`counts` is by value. By annotator, `gone` has the answers that go and `within` the distances left."""
+    remoteness, people = to_all(distance, counts), len(within)
     lost = gone.weight * (2 * remoteness[gone.value] - distance(gone))
     between = counts @ remoteness - np.bincount(gone.group, lost, people)
     # Subtraction leaves crumbs, so the values that remain are counted.
     kinds = np.count_nonzero(counts) - np.bincount(gone.group, gone.weight == counts[gone.value], people)
-    answers = len(value) - np.bincount(gone.group, gone.weight, people)
+    answers = counts.sum() - np.bincount(gone.group, gone.weight, people)
     return list(map(_alpha, answers, within.clip(0), between * (kinds > 1)))
 
 

@@ -1,77 +1,41 @@
 """A round's agreement within each pair of annotators, and with each annotator left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
-
-import numpy as np
 
 from agreement.measures import results
-from agreement.measures.chance.expected import chance_of, pooled, sampled
-from agreement.measures.chance.sampling import Samples
 from agreement.measures.inputs import is_anonymous
-from agreement.measures.pooling.gamma import PooledGamma, from_sums, undefined_gamma
-from agreement.measures.pooling.labels import PooledQuestion
-from agreement.measures.pooling.people_answers import Shared, within_pairs, without_each
-from agreement.measures.pooling.structures import PooledStructure, made_by_each
+from agreement.measures.pooling import people_gamma
+from agreement.measures.pooling.adding import Additive
+from agreement.measures.pooling.gamma import undefined_gamma
+from agreement.measures.pooling.ground import Ground
+from agreement.measures.pooling.people_answers import Pair, Shared, sums_for
+from agreement.measures.pooling.people_gamma import GammaSums, Part
+from agreement.measures.pooling.structures import made_by_each
 from agreement.measures.pooling.summary import Summary, disorders_of
 from agreement.measures.results import Result, result
-from agreement.measures.shapes import AnnotatorResult, Counts, PairResult
-from agreement.measures.spans.disorder import MOST_REALIGNED, first_samples
+from agreement.measures.shapes import AnnotatorResult, Counts, PairResult, People
+from agreement.measures.spans.disorder import MOST_REALIGNED
 from agreement.measures.spans.subgroups import MOST_PAIRED
+from agreement.measures.structures.terms import added
 
 MOST_PAIRS = 1000
-Pair = tuple[str, str]
-Row = Sequence[float]
 
 
-class _Part(NamedTuple):
-    """What some annotators of one document add to a gamma."""
-
-    observed: Row  # cost, number of spans and gap
-    chance: Samples
-    places: int
+def pairs_in(team: Sequence[str]) -> Iterator[Pair]:
+    """The pairs of a document's annotators that can have figures."""
+    named = sorted(name for name in team if not is_anonymous(name)) if len(team) <= MOST_PAIRED else []
+    return combinations(named, 2)
 
 
-def pool_pairs(
-    summaries: Sequence[Summary],
-    questions: Sequence[PooledQuestion],
-    gamma: PooledGamma | str,
-    structure: PooledStructure,
-) -> list[PairResult]:
-    """The pairs that share most documents.
-
-    `gamma` is a reason where the round has none.
-    """
-    paired = [summary for summary in summaries if len(summary["annotators"]) <= MOST_PAIRED]
-    counts = Counter(pair for s in paired for pair in combinations(sorted(s["annotators"]), 2))
-    counts = Counter({pair: n for pair, n in counts.items() if not any(map(is_anonymous, pair))})
-    listed = sorted(counts, key=lambda pair: (-counts[pair], pair))[:MOST_PAIRS]
-    shared: dict[Pair, Shared] = {pair: [] for pair in sorted(listed)}
-    for summary in paired:
-        names = summary["annotators"]
-        for number, (a, b) in enumerate(combinations(range(len(names)), 2)):
-            one, other = (a, b) if names[a] < names[b] else (b, a)
-            if (own := shared.get((names[one], names[other]))) is not None:
-                own.append((summary, number, one, other))
-    entries = list[PairResult]()
-    answers = {own.question.name: within_pairs(own, list(shared.values())) for own in questions}
-    for place, (pair, own) in enumerate(shared.items()):
-        spans, exact, overlap = _total([s["matches"][number] for s, number, *_ in own if s["matches"]], 3)
-        why_none = results.ONLY_GIVEN if any("given" in summary for summary, *_ in own) else results.NO_SPANS
-        numbered = [(summary, number) for summary, number, *_ in own]
-        measures = {
-            "gamma": _pair_gamma(numbered, gamma, why_none),
-            "span_f1_exact": result(2 * exact / spans) if spans else result(reason=why_none),
-            "span_f1_overlap": result(2 * overlap / spans) if spans else result(reason=why_none),
-            **structure.of_pair(numbered),
-        }
-        by_question = {question: found[place] for question, found in answers.items()}
-        entries.append(
-            {"annotators": list(pair), "documents": len(own), "measures": measures, "questions": by_question}
-        )
-    return entries
+def listed_pairs(teams: Iterable[Sequence[str]]) -> set[Pair]:
+    """Those that share most documents."""
+    counts = Counter[Pair]()
+    for team, times in Counter(map(tuple, teams)).items():
+        for pair in pairs_in(team):
+            counts[pair] += times
+    return set(sorted(counts, key=lambda pair: (-counts[pair], pair))[:MOST_PAIRS])
 
 
 def between_pairs(counts: Counts, pairs: Sequence[PairResult]) -> float | None:
@@ -83,123 +47,151 @@ def between_pairs(counts: Counts, pairs: Sequence[PairResult]) -> float | None:
     return sum(documents * value for documents, value in known) / sum(documents for documents, _ in known)
 
 
-def pool_annotators(
-    summaries: Sequence[Summary], questions: Sequence[PooledQuestion], gamma: PooledGamma | str
-) -> list[AnnotatorResult]:
-    """Each annotator changes the round's totals by what they add to their own documents."""
-    documents: Counter[str] = Counter()
-    spans: Counter[str] = Counter()
-    for summary in summaries:
-        documents.update(summary["annotators"])
-        spans.update(dict(zip(summary["annotators"], summary["marked"], strict=True)))
-    gammas = _gammas_without(summaries, sorted(documents), gamma)
-    answers = {own.question.name: without_each(own, summaries, sorted(documents)) for own in questions}
-    entries: list[AnnotatorResult] = [
-        {
-            "name": name,
-            "documents": documents[name],
-            "spans": spans[name],
-            "without": {
-                "gamma": gammas[name],
-                "questions": {question: found[name] for question, found in answers.items()},
-            },
+class _PairSums(Additive):
+    SUMS = ("documents", "given", "marked", "in_groups", "in_part", "matches", "gamma", "structure")
+
+    def __init__(self) -> None:
+        # Its documents, and those with given spans and with marked ones.
+        self.documents = self.given = self.marked = 0
+        # Of those in its gamma, the ones that others did too, and where some span is not the whole text.
+        self.in_groups = self.in_part = 0
+        self.matches, self.gamma = [0.0] * 3, GammaSums()
+        self.structure: dict[str, list[float]] = defaultdict(list)
+
+    def add(self, shared: Shared, ground: Ground) -> None:
+        parts, matches = [], [self.matches]
+        for summary, number, _, _ in shared:
+            self.documents += 1
+            self.given += "given" in summary
+            self.marked += bool(summary["disorders"])
+            if summary["matches"]:
+                matches.append([*summary["matches"][number]])
+            if not ground.why_no_gamma and summary[ground.model]:
+                parts.append(people_gamma.of_pair(summary, number, ground.model))
+                self.in_groups += len(summary["annotators"]) > 2
+                self.in_part += not disorders_of(summary)["whole_text"]
+            for family, row in (
+                summary["structure"]["pairs"][number].items() if "structure" in summary else ()
+            ):
+                self.structure[family] = added(self.structure[family], row)
+        self.matches = [sum(column) for column in zip(*matches, strict=True)]
+        self.gamma.add(parts, ground.samples)
+
+    def measures(self, ground: Ground) -> dict[str, Result]:
+        spans, exact, overlap = self.matches
+        why_none = results.ONLY_GIVEN if self.given else results.NO_SPANS
+        return {
+            "gamma": self._gamma(ground, why_none),
+            "span_f1_exact": result(2 * exact / spans) if spans else result(reason=why_none),
+            "span_f1_overlap": result(2 * overlap / spans) if spans else result(reason=why_none),
+            **ground.on_structure([self.structure]),
         }
-        for name in sorted(documents)
-        if not is_anonymous(name)
-    ]
-    made = made_by_each(summaries)
-    return [own | {"structure": made[own["name"]]} if made else own for own in entries]
+
+    def _gamma(self, ground: Ground, why_none: str) -> Result:
+        if ground.why_no_gamma or not self.marked or self.gamma.sums is None:
+            return undefined_gamma(ground.why_no_gamma or why_none)
+        if self.in_groups:
+            return people_gamma.gamma_of(self.gamma.sums, ground.model)
+        found = people_gamma.gamma_of_documents(self.gamma.sums, ground, is_whole_text=not self.in_part)
+        return found | {"samples": ground.samples}
 
 
-def _total(rows: Sequence[Row], width: int) -> list[float]:
-    return [sum(column) for column in zip(*rows, strict=True)] or [0.0] * width
+class PeopleSums(Additive):
+    SUMS = ("pairs", "documents", "spans", "made", "total", "changes", "crowded", "answers")
+
+    def __init__(self, ground: Ground) -> None:
+        self.ground = ground
+        self.pairs: dict[Pair, _PairSums] = defaultdict(_PairSums)
+        self.documents, self.spans = Counter[str](), Counter[str]()
+        self.made: dict[str, Counter[str]] = defaultdict(Counter)
+        # Each annotator changes the round's totals by what they add to their own documents.
+        self.total, self.changes = GammaSums(), defaultdict[str, GammaSums](GammaSums)
+        self.crowded = 0
+        self.answers = {own.name: sums_for(own) for own in ground.questions}
+
+    def add(self, summaries: Sequence[Summary], listed: Container[Pair] | None) -> None:
+        """Only the `listed` pairs get figures. None stands for all."""
+        shared = _shared(summaries, listed) if "pairs" in self.ground.scope else {}
+        for pair, own in shared.items():
+            self.pairs[pair].add(own, self.ground)
+        for sums in self.answers.values():
+            sums.add(summaries, shared)
+        if "annotators" not in self.ground.scope:
+            return
+        for summary in summaries:
+            for name, marked in zip(summary["annotators"], summary["marked"], strict=True):
+                self.documents[name] += 1
+                self.spans[name] += marked
+        for name, counts in made_by_each(summaries).items():
+            self.made[name].update(counts)
+        if not self.ground.why_no_gamma:
+            self._add_gamma([summary for summary in summaries if summary[self.ground.model]])
+
+    def people(self) -> People:
+        return {"pairs": self._pairs(), "annotators": self._annotators()}
+
+    def _add_gamma(self, aligned: Sequence[Summary]) -> None:
+        ground, wholes = self.ground, [people_gamma.whole(own, self.ground.model) for own in aligned]
+        removed, left = defaultdict[str, list[Part]](list), defaultdict[str, list[Part]](list)
+        for summary, whole in zip(aligned, wholes, strict=True):
+            self.crowded += whole.places > MOST_REALIGNED
+            for name in summary["annotators"]:
+                removed[name].append(whole)
+            for name, part in zip(
+                summary["annotators"], people_gamma.without_each(summary, ground), strict=False
+            ):
+                left[name].append(part)
+        self.total.add(wholes, ground.samples)
+        for name, own in removed.items():
+            self.changes[name].add(left[name], ground.samples)
+            self.changes[name].add(own, ground.samples, sign=-1)
+
+    def _pairs(self) -> list[PairResult]:
+        pairs = sorted(self.pairs)
+        answers = {question: sums.within(pairs) for question, sums in self.answers.items()} if pairs else {}
+        return [
+            {
+                "annotators": list(pair),
+                "documents": self.pairs[pair].documents,
+                "measures": self.pairs[pair].measures(self.ground),
+                "questions": {question: found[place] for question, found in answers.items()},
+            }
+            for place, pair in enumerate(pairs)
+        ]
+
+    def _annotators(self) -> list[AnnotatorResult]:
+        names = sorted(self.documents)
+        answers = {question: sums.without(names) for question, sums in self.answers.items()} if names else {}
+        entries: list[AnnotatorResult] = [
+            {
+                "name": name,
+                "documents": self.documents[name],
+                "spans": self.spans[name],
+                "without": {
+                    "gamma": self._gamma_without(name),
+                    "questions": {question: found[place] for question, found in answers.items()},
+                },
+            }
+            for place, name in enumerate(names)
+            if not is_anonymous(name)
+        ]
+        for entry in entries if self.made else ():
+            entry["structure"] = dict(sorted(self.made[entry["name"]].items()))
+        return entries
+
+    def _gamma_without(self, name: str) -> Result:
+        if reason := self.ground.why_no_gamma:
+            return undefined_gamma(reason)
+        found = people_gamma.gamma_after(self.changes[name], self.total, self.ground.model)
+        return found | {"exact": False, "bounds": None} if self.crowded else found
 
 
-def _whole(summary: Summary, gamma: PooledGamma) -> _Part:
-    own, places = disorders_of(summary), len(summary["annotators"])
-    return _Part((own["cost"], own["spans"], own["gap"]), chance_of(summary, gamma.model), places)
-
-
-def _observed(summary: Summary, subgroups: str, number: int) -> Row:
-    return summary["subgroups"][subgroups][number] if summary["disorders"] else (0.0, 0, 0.0)
-
-
-def _pair(summary: Summary, number: int, gamma: PooledGamma) -> _Part:
-    if len(summary["annotators"]) == 2:
-        return _whole(summary, gamma)
-    chance = chance_of(summary, gamma.model)["pairs"]
-    return _Part(_observed(summary, "pairs", number), chance[number % len(chance)], 2)
-
-
-def _common_samples(parts: Sequence[_Part], gamma: PooledGamma) -> int:
-    return min([gamma.samples, *(len(part.chance["costs"]) for part in parts)])
-
-
-def _sums(parts: Sequence[_Part], samples: int) -> np.ndarray:
-    """Cost, size and gap: as observed in the first column, then in each sample."""
-    observed = _total([(cost, spans / places, gap) for (cost, spans, gap), _, places in parts], 3)
-    return np.column_stack([observed, pooled(((part.chance, part.places) for part in parts), samples)])
-
-
-def _gamma_of(sums: np.ndarray, gamma: PooledGamma) -> Result:
-    return from_sums(sums[:, 0].tolist(), sums[:, 1:], gamma.model)
-
-
-def _pair_gamma(shared: Sequence[tuple[Summary, int]], gamma: PooledGamma | str, why_none: str) -> Result:
-    if isinstance(gamma, str):
-        return undefined_gamma(gamma)
-    if not any(summary["disorders"] for summary, _ in shared):
-        return undefined_gamma(why_none)
-    aligned = [(summary, number) for summary, number in shared if summary[gamma.model]]
-    if all(len(summary["annotators"]) == 2 for summary, _ in aligned):
-        return gamma.value([summary for summary, _ in aligned]) | {"samples": gamma.samples}
-    parts = [_pair(summary, number, gamma) for summary, number in aligned]
-    return _gamma_of(_sums(parts, _common_samples(parts, gamma)), gamma)
-
-
-def _without_each(summary: Summary, gamma: PooledGamma) -> list[_Part]:
-    """For each annotator, the document without them. Nothing is left of one with two."""
-    places, chance = len(summary["annotators"]), chance_of(summary, gamma.model)
-    if places == 2:
-        return []
-    if places == 3:
-        return [_pair(summary, number, gamma) for number in (2, 1, 0)]
-    observed = [_observed(summary, "without", number) for number in range(places)]
-    if places <= MOST_REALIGNED:
-        rows = chance["without"]
-        return [_Part(own, rows[number % len(rows)], places - 1) for number, own in enumerate(observed)]
-    # Striking a random place from an alignment saves, on average, just its share of the lone spans.
-    first = first_samples(gamma.settings)
-    mean = sum(chance["costs"][:first]) / first
-    kept = 1 - chance["singles"] / places / mean if mean else 1
-    # It leaves the spans for each place as they were, so the sizes are those of the whole document.
-    struck = Samples(costs=[cost * kept for cost in chance["costs"]], spans=chance["spans"], gaps=[])
-    return [
-        _Part((cost, spans * places / (places - 1), gap), struck, places) for cost, spans, gap in observed
-    ]
-
-
-def _gammas_without(
-    summaries: Sequence[Summary], names: Sequence[str], gamma: PooledGamma | str
-) -> dict[str, Result]:
-    if isinstance(gamma, str):
-        return {name: undefined_gamma(gamma) for name in names}
-    aligned = sampled(summaries, gamma.model)
-    wholes = [_whole(summary, gamma) for summary in aligned]
-    removed, added = defaultdict(list), defaultdict(list)
-    for summary, whole in zip(aligned, wholes, strict=True):
-        for name in summary["annotators"]:
-            removed[name].append(whole)
-        for name, part in zip(summary["annotators"], _without_each(summary, gamma), strict=False):
-            added[name].append(part)
-    total = _sums(wholes, gamma.samples)
-    crowded = any(len(summary["annotators"]) > MOST_REALIGNED for summary in aligned)
-    found = {}
-    for name in names:
-        samples = _common_samples(added[name], gamma)
-        sums = total[:, : 1 + samples] - _sums(removed[name], samples) + _sums(added[name], samples)
-        sums[sums < 1e-7] = 0  # subtraction leaves crumbs
-        found[name] = _gamma_of(sums, gamma) if sums[1, 0] else undefined_gamma(results.NOTHING_LEFT)
-        if crowded:
-            found[name] |= {"exact": False, "bounds": None}
-    return found
+def _shared(summaries: Sequence[Summary], listed: Container[Pair] | None) -> dict[Pair, Shared]:
+    shared: dict[Pair, Shared] = defaultdict(list)
+    for summary in (own for own in summaries if len(own["annotators"]) <= MOST_PAIRED):
+        names = summary["annotators"]
+        for number, (a, b) in enumerate(combinations(range(len(names)), 2)):
+            one, other = (a, b) if names[a] < names[b] else (b, a)
+            if listed is None or (names[one], names[other]) in listed:
+                shared[names[one], names[other]].append((summary, number, one, other))
+    return {pair: own for pair, own in shared.items() if not any(map(is_anonymous, pair))}

@@ -1,7 +1,7 @@
 """A round's agreement on relations, chains and boundaries."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from agreement.measures import results
 from agreement.measures.inputs import NO_STRUCTURE, Structure
@@ -12,7 +12,6 @@ from agreement.measures.results import Result, result
 from agreement.measures.scope import ON_BOUNDARIES, ON_CHAINS, ON_RELATIONS, ON_STRUCTURE, Scope
 from agreement.measures.shapes import Measures, RelationResult
 from agreement.measures.structures.formulas import FORMULAS
-from agreement.measures.structures.terms import added
 
 
 def measures_of(structure: Structure) -> tuple[str, ...]:
@@ -50,30 +49,6 @@ class PooledStructure:
                 },
             }
             for kind in self.structure.relations
-        }
-
-    def of_document(self, summary: Summary) -> Measures:
-        if not self.names or len(summary["annotators"]) < 2:
-            return {name: self._unless_unasked(name, results.TOO_FEW_SUBMISSIONS) for name in self.names}
-        rows = summary["structure"]["rows"] if "structure" in summary else []
-        return self._values({family: row} for family, _, _, *row in rows)
-
-    def of_pair(self, shared: Iterable[tuple[Summary, int]]) -> Measures:
-        """`shared` has the pair's documents, each with the pair's number in it."""
-        if not self.names:
-            return {}
-        return self._values(own["structure"]["pairs"][number] for own, number in shared if "structure" in own)
-
-    def _values(self, parts: Iterable[Mapping[str, Sequence[float]]]) -> Measures:
-        totals: dict[str, list[float]] = {}
-        for part in parts:
-            for family, row in part.items():
-                totals[family] = added(totals.get(family), row)
-        return {
-            name: FORMULAS[name].of(totals.get(FORMULAS[name].family))
-            if name in self.scope
-            else result(reason=results.NOT_ASKED)
-            for name in self.names
         }
 
     def _unless_unasked(self, name: str, reason: str) -> Result:

@@ -39,6 +39,7 @@ LEFT_OUT = {
     "agreement.Comparison": "A cache.",
     "agreement.RoundSums": "A cache.",
     "agreement.GroupSums": "A cache.",
+    "agreement.Memo": "A cache.",
     "agreement.Measurement": "A cache.",
     "agreement.DocumentResult": "It is computed again from the submissions.",
 }

@@ -1,0 +1,129 @@
+"""Blocks of documents, whose tallies are kept so that a report only has to add them up."""
+
+import json
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django.db.models import Count, QuerySet, Sum
+
+from agreement.computing import rows
+from agreement.computing.memos import as_text, key_of
+from agreement.computing.whole import Measured
+from agreement.findings.tallies import Tallies
+from agreement.inputs import questions_of, settings_for, structure_of
+from agreement.measures.pooling.blocks import cut_into_blocks
+from agreement.measures.pooling.ground import Ground
+from agreement.measures.pooling.people import MOST_PAIRS, PeopleSums, listed_pairs, pairs_in
+from agreement.measures.scope import scope_of
+from agreement.models import Memo, Report
+from annotation.models import Document
+from curation.browsing.cards import member_names
+from curation.cases.case import Kind
+from curation.models import ListedCase
+from jobs.registry import Run
+
+KIND = "block"
+BLOCKS_A_READ = 50
+
+
+class Block(NamedTuple):
+    key: str
+    documents: list[int]
+    pairs: list[Any] | None  # that get figures, where not all do
+    work: int
+
+
+def blocks_of(measured: Measured, chance: list[Any]) -> list[Block]:
+    report, cases = measured.report, _case_stamps(measured.report)
+    shared = key_of(
+        report.parameters,
+        report.round.version.scheme.model_dump_json(),
+        chance,
+        report.start.given,
+        rows.leading_measure(report),
+        "given_categories" in report.figures,
+    )
+    annotators = report.figures["counts"]["annotators"]
+    listed = listed_pairs(measured.teams.values()) if annotators * (annotators - 1) > 2 * MOST_PAIRS else None
+    blocks = []
+    for names, work in cut_into_blocks(measured.outline):
+        ids = sorted(measured.ids[name] for name in names)
+        pairs = None
+        if listed is not None:
+            pairs = sorted({pair for name in names for pair in pairs_in(measured.teams[name])} & listed)
+        key = key_of(shared, [(measured.versions[pk], cases.get(pk)) for pk in ids], pairs)
+        blocks.append(Block(key, ids, pairs, work))
+    return blocks
+
+
+def _case_stamps(report: Report) -> dict[int, tuple[int, int]]:
+    """A lead's decision can regroup a document's cases, and then they get new rows."""
+    scheme = report.round.version.scheme
+    if not (scheme.categories or scheme.boundary_task):
+        return {}
+    stamps = _cases(report).values_list("document").annotate(Count("pk"), Sum("pk")).order_by()
+    return {pk: (count, int(total)) for pk, count, total in stamps}
+
+
+def _cases(report: Report) -> QuerySet[ListedCase]:
+    """Answers are read from the summaries."""
+    return report.round.cases.exclude(kind=Kind.ANSWER)
+
+
+class Tallier:
+    def __init__(self, report: Report, chance: list[Any]) -> None:
+        self.report, scheme = report, report.round.version.scheme
+        settings = settings_for(scheme, report.parameters)
+        scope = scope_of(None, settings)
+        self.ground = Ground(settings, questions_of(scheme), structure_of(scheme), scope, *chance)
+        self._names, self._stored = member_names(report.round), report.round.memos.filter(kind=KIND)
+
+    def lacking(self, run: Run, blocks: list[Block]) -> list[Block]:
+        """It deletes all other blocks, because the rows that were written with them are about to change."""
+        wanted, with_rows = set[str](), set(rows.newest(self.report).values_list("document", flat=True))
+        for block in blocks:
+            wanted.update([block.key] * with_rows.issuperset(block.documents))
+            with_rows.difference_update(block.documents)
+        stored = set(self._stored.values_list("key", flat=True))
+        if stored - wanted or with_rows:
+            with run.writing():
+                self._stored.filter(key__in=stored - wanted).delete()
+                rows.retire(self.report, with_rows)
+        return [block for block in blocks if block.key not in stored or block.key not in wanted]
+
+    def tally(self, block: Block) -> Callable[[], None]:
+        """A function that stores the block's tallies and its documents' rows."""
+        report, (people, tallies) = self.report, self._empty()
+        measurements = report.round.measurements.filter(document__in=block.documents).order_by("document")
+        summaries = dict(measurements.values_list("document", "summary"))
+        by_name = sorted(summaries.values(), key=lambda summary: summary["id"])  # as `pool` adds them
+        people.add(by_name, None if block.pairs is None else set(map(tuple, block.pairs)))
+        tallies.add_summaries(list(summaries.values()))
+        stored = _cases(report).filter(document__in=summaries).order_by("document", "start", "key")
+        cases = {pk: list(own) for pk, own in groupby(stored, lambda case: case.document_id)}
+        for pk, text in Document.objects.filter(pk__in=summaries).order_by("pk").values_list("pk", "text"):
+            tallies.add_cases(text, cases.get(pk, []))
+        write_rows = rows.replacing(report, summaries, self.ground)
+        value = as_text([people.dumped(), tallies.dumped()])
+
+        def write() -> None:
+            write_rows()
+            memo = Memo(round=report.round, kind=KIND, key=block.key, value=value)
+            Memo.objects.bulk_create([memo], ignore_conflicts=True)
+
+        return write
+
+    def totals(self, blocks: list[Block]) -> tuple[PeopleSums, Tallies]:
+        people, tallies = self._empty()
+        for start in range(0, len(blocks), BLOCKS_A_READ):
+            keys = [block.key for block in blocks[start : start + BLOCKS_A_READ]]
+            values = dict(self._stored.filter(key__in=keys).values_list("key", "value"))
+            for key in keys:
+                for total, part in zip((people, tallies), json.loads(values[key]), strict=True):
+                    total.absorb(part)
+        return people, tallies
+
+    def _empty(self) -> tuple[PeopleSums, Tallies]:
+        scheme, alpha = self.report.round.version.scheme, self.ground.settings.alpha
+        return PeopleSums(self.ground), Tallies(scheme, self.report.start, self._names, alpha)
