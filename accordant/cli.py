@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 import django
+import platformdirs
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
@@ -37,6 +39,15 @@ def set_up_django() -> None:
     finally:
         gc.freeze()
         gc.enable()
+    _find_room_for_compiled_code()
+
+
+def _find_room_for_compiled_code() -> None:
+    """Numba tries the installation and then the user's cache folder. Both may be read-only."""
+    cache = platformdirs.user_cache_path()
+    nearest = next(folder for folder in (cache, *cache.parents) if os.access(folder, os.F_OK))
+    if not (os.access(settings.PACKAGE_DIR, os.W_OK) or os.access(nearest, os.W_OK)):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(settings.ACCORDANT_HOME / "compiled"))
 
 
 def _run(arguments: list[str]) -> None:

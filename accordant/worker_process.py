@@ -3,12 +3,14 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 
 from accordant.cli import set_up_django
 
 SECONDS_TO_SIGN_OFF = 3
 SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_BEFORE_WARMING = 8  # The server starts first.
 NICENESS = 10
 
 
@@ -23,12 +25,25 @@ def main(role: str) -> None:
     from jobs.worker import help_with_parts, sign_off, work
 
     farewells.append(sign_off)
+    if role == Lane.SHORT:
+        threading.Thread(target=_warm_up, daemon=True).start()
     if role in (Lane.SHORT, Lane.NETWORK):
         return work(role)
     from agreement.measures.cores import using_cores
 
     with using_cores(1):  # The other cores have processes of their own.
         return help_with_parts() if role == HELPER else work(role)
+
+
+def _warm_up() -> None:
+    """Small reports run in this process. It compiles the solver, and the others load that from the cache."""
+    time.sleep(SECONDS_BEFORE_WARMING)
+    from jobs.registry import load_handlers
+
+    load_handlers()
+    from agreement.measures.warming import warm_up
+
+    warm_up()
 
 
 def _end_with_parent(farewells: list[Callable[[], None]]) -> None:
@@ -47,7 +62,6 @@ def _wait_for_end_of_input() -> None:
         # While a read of standard input is pending there, loading NumPy hangs (numpy/numpy#24290).
         import _winapi
         import msvcrt
-        import time
 
         pipe = msvcrt.get_osfhandle(sys.stdin.fileno())
         try:

@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from agreement import measures
 from agreement.comparing import comparisons
 from agreement.computing import details, headline, parts, storing
 from agreement.computing.blocks import Block, Tallier
@@ -97,15 +96,6 @@ def compute_sums(run: Run) -> None:
 def compare_reports(run: Run, before_id: int, after_id: int) -> None:
     run.progress(0, "Comparing the rounds")
     comparisons([(_report(before_id), _report(after_id))], run.pulse)
-
-
-@handler("warm-up")
-def warm_up(run: Run) -> None:
-    """Load the solver, which a new installation must first compile."""
-    spans = [measures.Span(0, 3, "a"), measures.Span(8, 11, "b")]
-    for team in 2, 3:
-        submissions = [measures.Submission(str(number), spans[number:]) for number in range(team)]
-        measures.gamma([measures.Document("", "Ada met Tom.", submissions)], measures.Settings(samples=30))
 
 
 def _report(report_id: int) -> Report:

@@ -1,6 +1,7 @@
 """Agreement between annotators: gamma, kappa and alpha. Needs no database; see docs/measures.md."""
 
 from agreement.measures.comparing.comparison import compare
+from agreement.measures.cores import using_cores
 from agreement.measures.inputs import Document, Question, Relation, Settings, Span, Structure, Submission
 from agreement.measures.judging.alttest import alternative_annotator_test
 from agreement.measures.labels.alpha import krippendorff_alpha
@@ -27,4 +28,5 @@ __all__ = [
     "gamma",
     "krippendorff_alpha",
     "measure",
+    "using_cores",
 ]

@@ -1,9 +1,11 @@
 """Shares work among the cores. Results come in order, so no figure depends on how many there are."""
 
+import multiprocessing
+import signal
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
 from threading import Event
@@ -14,6 +16,8 @@ Item = TypeVar("Item")
 Done = TypeVar("Done")
 
 SECONDS_BETWEEN_PULSES = 0.1
+SECONDS_IDLE = 60  # after which a helper ends, in case its caller was killed
+MOST_PROCESSES = 8  # Each needs about 200 MB.
 _most: ContextVar[int | None] = ContextVar("most_cores", default=None)
 
 
@@ -49,14 +53,10 @@ def in_threads(work: Callable[[Item, Pulse], Done], items: Sequence[Item], pulse
         if ended.is_set():
             raise CancelledError
 
-    def alone(item: Item) -> Done:
-        with using_cores(1):
-            return work(item, stop_if_ended)
-
     # Threads that end with the call leave nothing behind for a fork to break.
     pool = ThreadPoolExecutor(threads)
     try:
-        submitted = (pool.submit(alone, item) for item in items)
+        submitted = (pool.submit(_on_one_core, work, item, stop_if_ended) for item in items)
         ahead = deque(islice(submitted, 4 * threads))  # and no more, because results take memory
         while ahead:
             pulse()
@@ -66,3 +66,46 @@ def in_threads(work: Callable[[Item, Pulse], Done], items: Sequence[Item], pulse
     finally:
         ended.set()
         pool.shutdown(cancel_futures=True)
+
+
+def in_processes(
+    work: Callable[[Item, Pulse], Done], items: Sequence[Item], pulse: Pulse
+) -> Generator[Done, None, None]:
+    """The work on each item, for seconds of work that is mostly Python's. It must be possible to pickle both.
+
+    The caller begins at the front and helpers at the back. The caller never waits: it does whatever it finds
+    undone. So a helper that starts slowly, fails or cannot be started at all only saves less time.
+    """
+    helpers = min(len(items), usable_cores(), MOST_PROCESSES) - 1
+    if helpers < 1 or multiprocessing.current_process().daemon:  # A daemon may have no children.
+        yield from (work(item, pulse) for item in items)
+        return
+    # Unlike the standard library's, these processes do not run the caller's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pool, given, back = None, dict[int, Future[Done]](), len(items) - 1
+    try:
+        for index, item in enumerate(items):
+            with suppress(OSError, RuntimeError):
+                while back > index and sum(not future.done() for future in given.values()) < 3 * helpers:
+                    pool = pool or ProcessPoolExecutor(
+                        helpers, timeout=SECONDS_IDLE, initializer=_leave_interrupts_to_caller
+                    )
+                    given[back] = pool.submit(_on_one_core, work, items[back])
+                    back -= 1
+            if (future := given.pop(index, None)) and future.done() and not future.exception():
+                yield future.result()
+            else:
+                yield _on_one_core(work, item, pulse)
+    finally:
+        if pool:
+            pool.shutdown(kill_workers=True)
+
+
+def _on_one_core(work: Callable[[Item, Pulse], Done], item: Item, pulse: Pulse = lambda: None) -> Done:
+    with using_cores(1):
+        return work(item, pulse)
+
+
+def _leave_interrupts_to_caller() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

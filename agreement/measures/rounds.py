@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 
-from agreement.measures.chance.donors import donor_order
+from agreement.measures.chance.donors import Outline, breadth_of, donor_order
 from agreement.measures.chance.expected import BORROWING
 from agreement.measures.comparing.evidence import packed, without_free_text
+from agreement.measures.cores import Pulse, in_processes
 from agreement.measures.inputs import (
     DEFAULTS,
     NO_STRUCTURE,
@@ -18,6 +21,7 @@ from agreement.measures.inputs import (
     Structure,
 )
 from agreement.measures.pooling.summaries import (
+    Donors,
     Summary,
     check_sample_count,
     complete,
@@ -27,16 +31,17 @@ from agreement.measures.pooling.summaries import (
     samples_wanted,
     summarize,
 )
-from agreement.measures.pooling.summary import outline_of
 from agreement.measures.results import Result
 from agreement.measures.scope import ON_STRUCTURE, Scope, scope_of
 from agreement.measures.shapes import RoundResult
 from agreement.measures.solver.problems import batches
+from agreement.measures.spans.disorder import first_samples
 from agreement.measures.structures.declared import structure_in
 from agreement.measures.structures.formulas import FORMULAS
 
 _BATCH_WORK = 5000
-_FIRST_PASS = 0.4  # the share of the progress bar that it takes
+_MANY_DOCUMENTS = 4000  # With fewer, starting processes takes about as long as they save.
+_FIRST_PASS = 0.7  # the share of the progress bar that it takes
 
 
 def measure(
@@ -84,6 +89,8 @@ def pooled_measures(
     if len(by_id) < len(given):
         repeated = Counter(document.id for document in given).most_common(1)[0][0]
         raise ValueError(f"Several documents have the id {repeated!r}. Give each its own.")
+    for document in given:
+        document.check()
     documents = sorted(given, key=lambda document: donor_order(document.id, document.extent))
     done, report = 0.0, progress or (lambda share: None)
 
@@ -91,20 +98,22 @@ def pooled_measures(
         report(done)
 
     parts = list(batches(np.array([_work(document) for document in documents]), _BATCH_WORK))
-    summaries: list[Summary] = []
-    for number, part in enumerate(parts, 1):
-        summaries += summarize(
-            documents[part], settings, attributes=attributes, structure=structure, pulse=pulse, only=scope
-        )
-        report(done := _FIRST_PASS * number / len(parts))
+    models = [model for model in BORROWING if f"gamma_{model}" in scope]
+    outlines = [Outline(d.id, d.extent, len(d.submissions), *breadth_of(d)) for d in given if models]
     donors = {
-        model: {
-            name: [by_id[donor] for donor in own]
-            for name, own in donor_ids(map(outline_of, summaries), model).items()
-        }
-        for model in BORROWING
-        if f"gamma_{model}" in scope
+        model: {name: [by_id[donor] for donor in own] for name, own in donor_ids(outlines, model).items()}
+        for model in models
     }
+    begin = partial(_first_pass, settings, scope, attributes, structure)
+    shares = [(documents[part], _donors_of(documents[part], donors)) for part in parts]
+    is_many = len(documents) >= _MANY_DOCUMENTS
+    summaries: list[Summary] = []
+    with closing(
+        in_processes(begin, shares, pulse) if is_many else (begin(s, pulse) for s in shares)
+    ) as begun:
+        for number, own_summaries in enumerate(begun, 1):
+            summaries += own_summaries
+            report(done := _FIRST_PASS * number / len(parts))
     while True:
         samples = samples_wanted(summaries, settings, only=scope)
         if not any(lacks(s, samples, [m for m in donors if s["id"] in donors[m]]) for s in summaries):
@@ -143,7 +152,26 @@ def gamma(documents: Iterable[Document], settings: Settings = DEFAULTS) -> Resul
     ]
 
 
+def _donors_of(documents: Sequence[Document], donors: Donors) -> Donors:
+    return {model: {d.id: own[d.id] for d in documents if d.id in own} for model, own in donors.items()}
+
+
+def _first_pass(
+    settings: Settings,
+    scope: Scope,
+    attributes: Attributes | None,
+    structure: Structure,
+    share: tuple[Sequence[Document], Donors],
+    pulse: Pulse,
+) -> list[Summary]:
+    documents, donors = share
+    begun = summarize(
+        documents, settings, attributes=attributes, structure=structure, pulse=pulse, only=scope
+    )
+    return complete(documents, begun, first_samples(settings), donors, settings, pulse=pulse, only=scope)
+
+
 def _work(document: Document) -> int:
-    """A guess at the time a document takes, which only decides how often progress is reported."""
+    """A guess at the time a document takes, which only decides how the work is divided."""
     spans = sum(len(submission.spans) for submission in document.submissions)
     return 1 + len(document.text) // 200 + spans * max(1, len(document.submissions) ** 2 // 9)

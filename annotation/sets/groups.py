@@ -22,8 +22,6 @@ from guidelines.actions import current_draft, publish_draft
 from guidelines.branching import restart_if_unwritten, start_guideline, unused_guideline_name
 from guidelines.models import Editor, GuidelineVersion
 from guidelines.queries import latest_version
-from jobs.models import Lane
-from jobs.queue import enqueue
 from projects.log import record
 from projects.models import Member, Project, Verb
 
@@ -159,8 +157,6 @@ def _new_set(version: GuidelineVersion, name: str, document_ids: Sequence[int], 
     )
     insert_rows(SetDocument(round_set=round_set), ["document"], ((pk,) for pk in document_ids))
     record(version.project_id, Verb.OPENED, f"the round “{name}” in groups")
-    # A class waits for its figures, so the worker loads the solver while the class annotates.
-    enqueue("warm-up", Lane.SHORT)
     return round_set
 
 

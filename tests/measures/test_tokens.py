@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from agreement.measures.tokens import tokenize
@@ -23,3 +25,8 @@ FAMILY = "👨\u200d👩\u200d👧"
 )
 def test_tokens(text, tokens):
     assert [text[start:end] for start, end in tokenize(text)] == tokens
+
+
+def test_a_letter_outside_ascii_does_not_change_the_tokens_before_it():
+    text = "".join(Random(0).choices([*map(chr, range(128)), "\r\n", " ", "word"], k=5000))
+    assert tokenize(text) == tokenize(text + " é")[:-1]

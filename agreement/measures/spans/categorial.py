@@ -98,4 +98,4 @@ def _add(sums: Sequence[Categorial], keys: list[str], cells: np.ndarray, terms: 
 
 
 def shortened(sums: Categorial) -> Categorial:
-    return {key: [round(term, 6) for term in terms] for key, terms in sums.items()}
+    return {key: [round(term * 1e6) / 1e6 for term in terms] for key, terms in sums.items()}

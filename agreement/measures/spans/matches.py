@@ -21,12 +21,13 @@ def marks_of(spans: Sequence[Span]) -> Marks:
 
 def count_matches(one: Marks, other: Marks) -> list[int]:
     """The spans of both together, the identical pairs, and the most overlapping pairs that share no span."""
-    shared = one.keys() & other.keys()
-    return [
-        sum(map(len, one.values())) + sum(map(len, other.values())),
-        sum(len(one[name] & other[name]) for name in shared),
-        sum(_overlapping(one[name], other[name]) for name in shared),
-    ]
+    identical = overlapping = 0
+    for name in one.keys() & other.keys():
+        ours, theirs = one[name], other[name]
+        identical += (same := len(ours & theirs))
+        # Where all the spans of one side have a twin, no choice of partners can do better.
+        overlapping += same if same in (len(ours), len(theirs)) else _overlapping(ours, theirs)
+    return [sum(map(len, one.values())) + sum(map(len, other.values())), identical, overlapping]
 
 
 def _overlapping(*sides: set[Extent]) -> int:

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 from math import fsum
 from typing import TypedDict
 
@@ -19,7 +20,9 @@ from agreement.measures.tokens import tokenize
 
 UNMARKED = "[]"
 MOST_NESTED = 500  # categories that one annotator puts on one token
-Run = tuple[int, int]  # a first token and the one after the last
+Rating = tuple[str, ...]  # categories, in order
+Run = tuple[int, int, Rating]  # from a first token to the one after the last
+Edges = list[int]  # of runs: twice the token's number, plus 1 where a run starts
 
 
 class TokenTallies(TypedDict):
@@ -33,35 +36,39 @@ class TokenTallies(TypedDict):
 def tally_tokens(document: Document, stretches: int) -> list[TokenTallies]:
     """The tallies of each of so many stretches, which have equal numbers of tokens."""
     tokens = tokenize(document.text)
-    starts, ends = [token[0] for token in tokens], [token[1] for token in tokens]
-    edges = [len(tokens) * number // stretches for number in range(stretches + 1)]
-    parts: list[list[tuple[Run, frozenset[str]]]] = [[] for _ in range(stretches)]
+    starts, ends = zip(*tokens, strict=True) if tokens else ((), ())
+    borders = [len(tokens) * number // stretches for number in range(stretches + 1)]
+    parts: list[dict[Rating, Edges]] = [defaultdict(list) for _ in range(stretches)]
     for submission in document.submissions:
-        for (first, stop), categories in _rated_runs(submission.marked, starts, ends):
-            for part in range(bisect_right(edges, first) - 1, bisect_left(edges, stop)):
-                parts[part].append(((max(first, edges[part]), min(stop, edges[part + 1])), categories))
+        for first, stop, rating in _rated_runs(submission.marked, starts, ends):
+            while first < stop:
+                part = bisect_right(borders, first) - 1
+                parts[part][rating] += 2 * first + 1, 2 * min(stop, borders[part + 1])
+                first = borders[part + 1]
     raters = len(document.submissions)
-    return [_tally_stretch(runs, edges[n + 1] - edges[n], raters) for n, runs in enumerate(parts)]
+    return [_tally_stretch(own, borders[n + 1] - borders[n], raters) for n, own in enumerate(parts)]
 
 
-def _tally_stretch(runs: list[tuple[Run, frozenset[str]]], tokens: int, raters: int) -> TokenTallies:
-    by_rating: dict[str, list[Run]] = defaultdict(list)
-    by_category: dict[str, list[Run]] = defaultdict(list)
-    for run, categories in runs:
-        by_rating[_rating(categories)].append(run)
-        for category in categories:
-            by_category[category].append(run)
-    return TokenTallies(
-        tokens=tokens,
-        marked=_tally(by_rating, raters),
-        categories={name: _tally_category(runs, raters) for name, runs in by_category.items()},
-    )
-
-
-def _tally_category(runs: list[Run], raters: int) -> list[float]:
-    _, votes, squares = _coverage(runs)
-    differing = 2 * (raters * votes - squares)
-    return [round(differing / (raters * (raters - 1)), 9), round(votes / raters, 9)]
+def _tally_stretch(by_rating: Mapping[Rating, Edges], tokens: int, raters: int) -> TokenTallies:
+    pairs = raters * (raters - 1)
+    marked, votes, squares = _coverage(chain.from_iterable(by_rating.values()))
+    shares = {UNMARKED: (marked * raters - votes) / raters}
+    # Ordered pairs of raters who differ: one marked the token and one did not, or both did, differently.
+    differing = 2 * (raters * votes - squares) + squares
+    covers, ratings_with = {}, defaultdict(list)
+    for rating, edges in by_rating.items():
+        _, votes, squares = covers[rating] = _coverage(edges)
+        shares[_name(rating)] = votes / raters
+        differing -= squares
+        for category in rating:
+            ratings_with[category].append(rating)
+    categories = {}
+    for category, own in ratings_with.items():
+        _, votes, squares = _coverage(chain(*map(by_rating.__getitem__, own))) if own[1:] else covers[own[0]]
+        terms = 2 * (raters * votes - squares) / pairs, votes / raters
+        categories[category] = [round(term * 1e9) / 1e9 for term in terms]
+    tally = Tally(items=marked, disagreement=differing / pairs, shares=shares)
+    return TokenTallies(tokens=tokens, marked=tally, categories=categories)
 
 
 def token_kappa(tallies: Iterable[Tally], tokens: int | None = None) -> Result:
@@ -76,20 +83,27 @@ def token_kappa(tallies: Iterable[Tally], tokens: int | None = None) -> Result:
 
 
 @lru_cache(maxsize=4096)
-def _rating(categories: frozenset[str]) -> str:
-    return json.dumps(sorted(categories))
+def _name(rating: Rating) -> str:
+    return json.dumps(rating)
 
 
-def _rated_runs(
-    spans: Sequence[Span], starts: list[int], ends: list[int]
-) -> Iterator[tuple[Run, frozenset[str]]]:
+def _rated_runs(spans: Sequence[Span], starts: Sequence[int], ends: Sequence[int]) -> Iterable[Run]:
     """One annotator's marked tokens, in runs that have the same categories throughout."""
-    edges = []
+    runs: list[Run] = []
     for span in spans:
         for start, end in pieces_of(span) or [span[:2]]:
             first, stop = bisect_right(ends, start), bisect_left(starts, end)
             if first < stop and start < end:
-                edges += [(first, 1, span[2]), (stop, -1, span[2])]
+                runs.append((first, stop, (span[2],)))
+    runs.sort()
+    for one, following in pairwise(runs):
+        if following[0] < one[1]:
+            return _without_overlaps(runs)
+    return runs
+
+
+def _without_overlaps(runs: list[Run]) -> Iterator[Run]:
+    edges = [edge for first, stop, (name,) in runs for edge in ((first, 1, name), (stop, -1, name))]
     depths: dict[str, int] = {}
     previous = 0
     for token, step, category in sorted(edges):
@@ -99,33 +113,20 @@ def _rated_runs(
                     f"One annotator put over {MOST_NESTED} categories on one token, which are too many for "
                     "kappa on tokens. Merge categories, or leave that measure out."
                 )
-            yield (previous, token), frozenset(depths)
+            yield previous, token, tuple(sorted(depths))
         previous = token
         if depth := depths.pop(category, 0) + step:
             depths[category] = depth
 
 
-def _tally(by_rating: Mapping[str, list[Run]], raters: int) -> Tally:
-    marked, votes, squares = _coverage([run for runs in by_rating.values() for run in runs])
-    shares = {UNMARKED: (marked * raters - votes) / raters}
-    # Ordered pairs of raters who differ: one marked the token and one did not, or both did, differently.
-    differing = 2 * (raters * votes - squares) + squares
-    for rating, runs in by_rating.items():
-        _, own_votes, own_squares = _coverage(runs) if len(by_rating) > 1 else (marked, votes, squares)
-        shares[rating] = own_votes / raters
-        differing -= own_squares
-    return Tally(items=marked, disagreement=differing / (raters * (raters - 1)), shares=shares)
-
-
-def _coverage(runs: list[Run]) -> tuple[int, int, int]:
+def _coverage(edges: Iterable[int]) -> tuple[int, int, int]:
     """With d the number of runs on a token: how many tokens have d > 0, the sum of d, and the sum of d²."""
     covered = total = squares = depth = previous = 0
-    for token, step in sorted([(run[0], 1) for run in runs] + [(run[1], -1) for run in runs]):
-        if depth:
-            width = token - previous
+    for edge in sorted(edges):
+        if depth and (width := (edge >> 1) - previous):
             covered += width
             total += width * depth
             squares += width * depth * depth
-        depth += step
-        previous = token
+        depth += 1 if edge & 1 else -1
+        previous = edge >> 1
     return covered, total, squares
