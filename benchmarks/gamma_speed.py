@@ -17,11 +17,21 @@ from random import Random
 from statistics import fmean, stdev
 from typing import Any
 
-from agreement.measures import Document, Settings, Span, Submission, best_alignment, gamma, measure
+from agreement.measures import (
+    Document,
+    Settings,
+    Span,
+    Submission,
+    best_alignment,
+    gamma,
+    measure,
+    using_cores,
+)
 from benchmarks.timing import Timed, hardware, in_new_process, peak_megabytes, timed, verdict
 
 ROOT = Path(__file__).resolve().parents[1]
-SPEED_UPS = {"3by100": 100, "2by1000": 100, "3by500": 100, "5by100": 50}
+SPEED_UPS = {"3by100": 500, "2by1000": 500, "3by500": 500, "5by100": 150}
+BY_THE_CLOCK = ("3by100", "2by1000", "3by500")  # The other would take the peer over a minute.
 THIRTY = Settings(samples=30)
 MOST_COST_OF_MIXING = 1.3  # times that of shuffling
 PEER_SAMPLES = 8
@@ -71,11 +81,10 @@ def simulate(count: int, words: int) -> list[Document]:
     return documents
 
 
-def ask_peer(python: Path, task: str, path: Path, samples: int) -> Iterator[dict[str, Any]]:
-    command = [
-        str(part)
-        for part in (python.absolute(), "-m", "benchmarks.pygamma_peer", task, path.absolute(), samples)
-    ]
+def ask_peer(python: Path, *requests: tuple[str, Path, int]) -> Iterator[dict[str, Any]]:
+    """Each request is a task, a continuum and a number of samples."""
+    listed = json.dumps([(task, str(path.absolute()), samples) for task, path, samples in requests])
+    command = [str(python.absolute()), "-m", "benchmarks.pygamma_peer", listed]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as peer:
         yield from map(json.loads, peer.stdout or ())
     if peer.returncode:
@@ -87,33 +96,71 @@ def our_disorder(sample: dict[str, Any]) -> Any:
 
 
 def speed(options: argparse.Namespace) -> Iterator[bool]:
-    for name, target in SPEED_UPS.items():
-        path = options.data / "continua" / f"{name}.csv"
-        peer = list(ask_peer(options.peer, "align", path, PEER_SAMPLES))
-        document = read_continuum(path)
-        # The peer shuffles, so the same kind of sample is timed here.
-        shuffling = replace(THIRTY, chance="shuffle")
-        gamma([document], shuffling)
-        runs = [timed(gamma, [document], replace(shuffling, seed=seed)) for seed in range(5)]
-        cpu, wall = fmean(run.cpu for run in runs) / 30, fmean(run.wall for run in runs) / 30
-        peer_cpu, peer_wall = (fmean(sample[clock] for sample in peer) for clock in ("cpu", "wall"))
-        exact = all(run.value["exact"] for run in runs)
-        excess = [sample["disorder"] / our_disorder(sample) - 1 for sample in peer]
-        yield verdict(
-            f"{name}, each sample",
-            f"{cpu * 1000:.2f} ms of CPU against {peer_cpu * 1000:.0f} ms, {peer_cpu / cpu:.0f} times faster "
-            f"({peer_wall / wall:.0f} by the clock), {'exact' if exact else 'not exact'}; "
-            f"the peer's disorders are {min(excess):+.3%} to {max(excess):+.3%} from ours",
-            f"exact, {target} times faster",
-            exact and min(peer_cpu / cpu, peer_wall / wall) >= target,
-        )
+    paths = {name: options.data / "continua" / f"{name}.csv" for name in options.continua}
+    requests = [
+        ("gamma", path, 30) if name in BY_THE_CLOCK else ("align", path, PEER_SAMPLES)
+        for name, path in paths.items()
+    ]
+    answers = list(ask_peer(options.peer, *requests))
+    for name, path in paths.items():
+        peer = [answer for answer in answers if Path(answer["path"]).stem == name]
+        # The peer shuffles, so that is what counts.
+        ours, mixing = (our_gamma(read_continuum(path), chance) for chance in ("shuffle", "mix"))
+        cpu, wall = (fmean(answer[clock] for answer in peer) for clock in ("cpu", "wall"))
+        if name in BY_THE_CLOCK:
+            work, times = "a whole gamma by the clock", wall / ours.wall
+            figure = f"{ours.wall * 1000:.1f} ms against {wall:.1f} s, {times:.0f} times faster "
+            figure += f"({cpu / ours.cpu:.0f} in CPU); under mix {mixing.wall * 1000:.1f} ms, "
+            figure += f"{wall / mixing.wall:.0f} times"
+        else:
+            work, times = "each sample in CPU", 30 * cpu / ours.cpu
+            figure = f"{ours.cpu * 1000 / 30:.2f} ms against {cpu * 1000:.0f} ms, {times:.0f} times faster; "
+            figure += f"under mix {mixing.cpu * 1000 / 30:.2f} ms, {30 * cpu / mixing.cpu:.0f} times"
+        exact = ours.value and mixing.value
+        excess = max(answer["disorder"] / our_disorder(answer) - 1 for answer in peer)
+        figure += f"; {'exact' if exact else 'not exact'}, and the peer up to {excess:+.3%} from that"
+        target = SPEED_UPS[name]
+        yield verdict(f"{name}, {work}", figure, f"exact, {target} times faster", exact and times >= target)
+
+
+def our_gamma(document: Document, chance: str) -> Timed:
+    """The mean times of a whole call over twenty seeds, and whether all were exact."""
+    settings = replace(THIRTY, chance=chance)
+    gamma([document], settings)
+    runs = [timed(gamma, [document], replace(settings, seed=seed)) for seed in range(1, 21)]
+    cpu, wall, found = zip(*runs, strict=True)
+    return Timed(fmean(cpu), fmean(wall), all(own["exact"] for own in found))
+
+
+def cores(options: argparse.Namespace) -> Iterator[bool]:
+    """The same call on one core and on all."""
+    measure(simulate(20, 40), settings=THIRTY)
+    crowd = [
+        replace(d, submissions=d.submissions[:12]) for d in read_corpus(options.data / "d2t-eval-iaa.jsonl")
+    ]
+    rounds = {
+        "3by500, 3,000 samples": (
+            [read_continuum(options.data / "continua/3by500.csv")],
+            Settings(samples=3000),
+        ),
+        "d2t-eval-iaa, first 12 annotators": (crowd, THIRTY),
+        "10,000 short documents": (simulate(10_000, 40), Settings()),
+    }
+    for name, (documents, settings) in rounds.items():
+        shared = timed(measure, documents, settings=settings)
+        with using_cores(1):
+            alone = timed(measure, documents, settings=settings)
+        is_same = shared.value == alone.value
+        figure = f"{shared.wall:.2f} s against {alone.wall:.2f} s on one core, "
+        figure += "the same result" if is_same else "another result"
+        yield verdict(name, figure, "faster, the same result", is_same and shared.wall < alone.wall)
 
 
 def expected(options: argparse.Namespace) -> Iterator[bool]:
     """The peer draws its own samples. Aligning so many would take it too long, so our solver does that."""
     for name, samples in SAMPLES.items():
         path = options.data / "continua" / f"{name}.csv"
-        disorders = [our_disorder(sample) for sample in ask_peer(options.peer, "draw", path, samples)]
+        disorders = [our_disorder(sample) for sample in ask_peer(options.peer, ("draw", path, samples))]
         theirs, their_error = fmean(disorders), 1.96 * stdev(disorders) / math.sqrt(samples)
         ours = gamma([read_continuum(path)], Settings(samples=samples, chance="shuffle"))
         difference = ours["expected"] / theirs - 1
@@ -218,12 +265,13 @@ def reach(options: argparse.Namespace) -> Iterator[bool]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, expected, chance, many, long, crowd, reach)}
+    parts = {part.__name__: part for part in (speed, cores, expected, chance, many, long, crowd, reach)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds continua/ and d2t-eval-iaa.jsonl")
     parser.add_argument("--peer", type=Path, default=ROOT / ".venv-peers/bin/python")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--annotators", nargs="+", type=int, default=[10, 14, 20, 29])
+    parser.add_argument("--continua", nargs="+", choices=SPEED_UPS, default=list(SPEED_UPS), help="for speed")
     options = parser.parse_args()
     if {"speed", "expected"} & set(options.only) and not options.peer.exists():
         parser.error(f"{options.peer} does not exist. benchmarks/requirements.txt says how to make it.")

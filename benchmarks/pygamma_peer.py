@@ -3,10 +3,12 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import cvxpy
 import numpy as np
+from pyannote.core import Segment
 from pygamma_agreement import CombinedCategoricalDissimilarity, Continuum, ShuffleContinuumSampler
 from pygamma_agreement.continuum import _compute_fast_alignment_job as align_as_fast_gamma_does
 
@@ -21,15 +23,24 @@ def spans_of(continuum: Continuum) -> list[list[tuple[float, float, str]]]:
 
 
 def run(task: str, path: str, samples: int) -> Iterator[dict[str, Any]]:
-    """Draw samples. To `align` them too is the loop of `compute_gamma(fast=True)`, without its set-up."""
+    """`draw` samples, `align` them one at a time as `fast=True` does, or compute a whole `gamma`."""
     np.random.seed(0)
-    continuum, dissimilarity = Continuum.from_csv(path), CombinedCategoricalDissimilarity(alpha=1, beta=1)
-    sampler = ShuffleContinuumSampler()
+    continuum, sampler = Continuum.from_csv(path), ShuffleContinuumSampler()
     sampler.init_sampling(continuum)
     if task == "draw":
         yield from ({"spans": spans_of(sampler.sample_from_continuum)} for _ in range(samples))
         return
-    continuum.measure_best_window_size(dissimilarity)  # aligns a window, which compiles everything
+    dissimilarity = compiled_dissimilarity()
+    if task == "gamma":
+        cpu, wall, found = timed(continuum.compute_gamma, dissimilarity, samples, sampler=sampler, fast=True)
+        yield {
+            "cpu": cpu,
+            "wall": wall,
+            "spans": spans_of(continuum),
+            "disorder": float(found.observed_disorder),
+        }
+        return
+    continuum.measure_best_window_size(dissimilarity)
 
     def draw_and_align() -> tuple[Continuum, float]:
         sample = sampler.sample_from_continuum
@@ -40,8 +51,19 @@ def run(task: str, path: str, samples: int) -> Iterator[dict[str, Any]]:
         yield {"spans": spans_of(sample), "disorder": disorder, "cpu": cpu, "wall": wall}
 
 
+@cache
+def compiled_dissimilarity() -> CombinedCategoricalDissimilarity:
+    """A small gamma compiles everything, which is no part of any time."""
+    small, dissimilarity = Continuum(), CombinedCategoricalDissimilarity(alpha=1, beta=1)
+    for number in range(40):
+        small.add("ab"[number % 2], Segment(number, number + 2), "xyz"[number % 3])
+    small.compute_gamma(dissimilarity, 2, sampler=ShuffleContinuumSampler(), fast=True)
+    return dissimilarity
+
+
 if __name__ == "__main__":
     if cvxpy.CBC not in cvxpy.installed_solvers():
         sys.exit("cylp is missing, which would slow the peer. Install benchmarks/requirements.txt.")
-    for line in run(sys.argv[1], sys.argv[2], int(sys.argv[3])):
-        print(json.dumps(line))
+    for request in json.loads(sys.argv[1]):
+        for line in run(*request):
+            print(json.dumps(line | {"path": request[1]}))

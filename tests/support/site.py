@@ -5,12 +5,14 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import requests
 
+from accordant.worker_process import SECONDS_BEFORE_WARMING
 from tests.support.servers import free_port, wait_until
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -40,6 +42,7 @@ class Process:
 
     def wait_until_idle(self):
         """For benchmarks: its processes have loaded what they need."""
+        time.sleep(SECONDS_BEFORE_WARMING + 3)
         wait_until(lambda: all(child.cpu_percent(0.5) < 10 for child in self.children()))
 
     def stop(self):
