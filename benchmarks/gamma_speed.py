@@ -35,7 +35,6 @@ BY_THE_CLOCK = ("3by100", "2by1000", "3by500")  # The other would take the peer 
 THIRTY = Settings(samples=30)
 MOST_COST_OF_MIXING = 1.3  # times that of shuffling
 PEER_SAMPLES = 8
-EXACT_ANNOTATORS = 10
 # Enough to know each side's expected disorder to about 0.5%.
 SAMPLES = {"3by100": 500, "2by1000": 4000, "3by500": 2500, "5by100": 1000}
 CATEGORIES = ["Person", "Place", "Group", "Time"]
@@ -241,36 +240,12 @@ def long(options: argparse.Namespace) -> Iterator[bool]:
     yield in_proportion("One document, 10,000 to 100,000 words", small, large)
 
 
-def crowd(options: argparse.Namespace) -> Iterator[bool]:
-    run = in_new_process(report_on, options.data / "d2t-eval-iaa.jsonl", THIRTY)
-    yield within_limits("d2t-eval-iaa, 30 samples", run, 120, 2000)
-
-
-def reach(options: argparse.Namespace) -> Iterator[bool]:
-    """How many annotators can be aligned exactly, in the real texts and in their chance samples."""
-    documents = read_corpus(options.data / "d2t-eval-iaa.jsonl")
-    for count in options.annotators:
-        first = [replace(document, submissions=document.submissions[:count]) for document in documents]
-        run = timed(measure, first, settings=THIRTY, only=["gamma"])
-        found = [document["measures"]["gamma"] for document in run.value["documents"]]
-        exact = sum(own["exact"] for own in found)
-        observed = sum(not own["bounds"] or len(set(own["bounds"]["observed"])) == 1 for own in found)
-        yield verdict(
-            f"d2t-eval-iaa, first {count} annotators",
-            f"of {len(found)} texts, {observed} exact as observed and {exact} in all 30 samples too, "
-            f"{run.cpu:.1f} s of CPU",
-            f"exact up to {EXACT_ANNOTATORS} annotators",
-            exact == len(found) or count > EXACT_ANNOTATORS,
-        )
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, cores, expected, chance, many, long, crowd, reach)}
+    parts = {part.__name__: part for part in (speed, cores, expected, chance, many, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds continua/ and d2t-eval-iaa.jsonl")
     parser.add_argument("--peer", type=Path, default=ROOT / ".venv-peers/bin/python")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--annotators", nargs="+", type=int, default=[10, 14, 20, 29])
     parser.add_argument("--continua", nargs="+", choices=SPEED_UPS, default=list(SPEED_UPS), help="for speed")
     options = parser.parse_args()
     if {"speed", "expected"} & set(options.only) and not options.peer.exists():

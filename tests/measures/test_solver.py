@@ -10,7 +10,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from agreement.measures import Settings, Span, best_alignment
-from agreement.measures.solver import compiling, pool, program, relaxation
+from agreement.measures.solver import compiling, crowd, panels, pricing, program, relaxation
 from agreement.measures.solver import solve as routing
 from agreement.measures.solver.graph import link
 from agreement.measures.solver.problems import Budget
@@ -164,8 +164,8 @@ def test_a_fractional_relaxation_goes_to_the_program(monkeypatch):
 
 @pytest.mark.parametrize("seed", [1, 10, 78, 85, 111, 122])  # those whose relaxation is fractional
 def test_branching_finds_the_optimum_of_the_program_or_brackets_it_if_cut_short(monkeypatch, seed):
-    depths, resume = [], pool.Pool.resume
-    monkeypatch.setattr(pool.Pool, "resume", lambda *given: depths.append(len(given[2])) or resume(*given))
+    depths, resume = [], crowd.Crowd._resume
+    monkeypatch.setattr(crowd.Crowd, "_resume", lambda *given: depths.append(len(given[2])) or resume(*given))
     random = Random(seed)
     annotators = [
         [
@@ -183,28 +183,72 @@ def test_branching_finds_the_optimum_of_the_program_or_brackets_it_if_cut_short(
     assert any(bound < cost for cost, bound in results)
 
 
-@pytest.mark.parametrize("allowed", [10**9, 20_000])
-def test_any_prices_prove_the_bound_that_listing_every_group_gives(allowed):
-    random, loose = Random(5), 0
-    for _ in range(25):
-        annotators = [
-            [Span(s, s + random.randint(3, 9), random.choice("AB")) for s in (0, 4)] for _ in range(7)
-        ]
+def crowd_of(annotators, settings):
+    """The crowd of all the spans, each in a group of its own, and their numbers in `every_group`."""
+    packed = pack([annotators], settings)
+    linked = link(packed.problems, packed.dissimilarity, Budget())
+    before = np.cumsum([0, *map(len, annotators)])
+    numbers = [before[packed.origins[span][0]] + packed.origins[span][1] for span in linked.origin]
+    return crowd.Crowd(linked.graph, np.arange(len(numbers)), 10**9), np.array(numbers)
+
+
+@pytest.mark.parametrize("allowed", [10**9, 30_000])
+def test_any_prices_prove_the_floor_that_listing_every_group_gives(allowed):
+    random, loose, undercut = Random(5), 0, 0
+    for _ in range(60):
+        starts = [(random.randint(0, 9), random.randint(10, 19)) for _ in range(7)]
+        annotators = [[Span(s, s + random.randint(3, 9), random.choice("AB")) for s in own] for own in starts]
         settings = random_settings(random)
-        packed = pack([annotators], settings)
-        linked = link(packed.problems, packed.dissimilarity, Budget())
-        priced = pool.Pool(linked.graph, np.arange(14))
-        priced.prices[priced.option] = [random.uniform(-0.1, 0.3) for _ in range(14)]
-        origins = [packed.origins[span] for span in linked.origin]
-        option = {2 * owner + index: own for (owner, index), own in zip(origins, priced.option, strict=True)}
-        undercuts = dict.fromkeys(priced.option, 0.0)
-        for members, cost in every_group(annotators, settings)[0].items():
-            options = [option[member] for member in members]
-            undercuts[min(options)] = min(undercuts[min(options)], cost - priced.prices[options].sum())
-        expected, bound = priced.prices.sum() + sum(undercuts.values()), priced.prove(allowed)
-        assert bound <= expected + 1e-9
-        loose += bound < expected - 1e-7
+        priced, numbers = crowd_of(annotators, settings)
+        prices = np.array([random.uniform(0, 0.5) for _ in range(14)])
+        costs = every_group(annotators, settings)[0]
+        least = min(0, *(cost - prices[list(members)].sum() for members, cost in costs.items()))
+        rows = np.empty((5, 7), np.int64)
+        # It starts just above the least, since a floor far below 0 is given up when time runs short.
+        floor, found, _ = pricing.cheapest(
+            priced.weight, priced.pool.owner, prices[numbers], min(0.0, least + 0.1), allowed, 8, rows
+        )
+        assert floor <= least + 1e-9
+        loose += floor < least - 1e-7
+        undercut += found > 0
+    assert undercut > 20
     assert bool(loose) == (allowed < 10**9)
+
+
+def test_the_cheapest_group_is_found_under_any_weights_where_members_bear_few_others():
+    """Weights of both signs between 16 spans, of which some share an annotator."""
+    random, subsets = np.random.RandomState(0), (np.arange(2**16)[:, None] >> np.arange(16) & 1).astype(float)
+    for trial in range(40):
+        owner = (np.arange(16) if trial % 2 else random.permutation(16) // 2).astype(np.uint32)
+        at, rivals = random.rand(16), (owner[:, None] == owner) & ~np.eye(16, dtype=bool)
+        noise = np.triu(random.uniform(-0.03, 0.03, (16, 16)), 1)
+        weight = ((at[:, None] - at) ** 2 * random.choice([0.3, 1, 3]) + noise + noise.T) * ~rivals
+        prices = random.uniform(0.15, 0.45, 16)
+        values = 1 + (subsets @ (weight + 99 * rivals) * subsets).sum(axis=1) / 2 - subsets @ prices
+        floor, *_ = pricing.cheapest(weight, owner, prices, 0.0, 10**9, 8, np.empty((5, 16), np.int64))
+        assert floor == pytest.approx(min(0, values.min()), abs=1e-9)
+
+
+def scattered(random, annotators, most):
+    """Marks as chance places them on one line, by people of whom some mark nothing."""
+    starts = [random.sample(range(0, 60, 5), random.randint(0, most)) for _ in range(annotators)]
+    return [[Span(s, s + random.choice([4, 9, 14]), random.choice("ABC")) for s in own] for own in starts]
+
+
+def test_panels_bound_the_optimum_closely():
+    random, shares = Random(6), []
+    for count, most in [(8, 1), (9, 3), (12, 4), (30, 3), (40, 2)] * 2:
+        whole, _ = crowd_of(scattered(random, count, most), random_settings(random))
+        whole.solve()
+        assert whole.bound == pytest.approx(whole.cost, abs=1e-7)
+        shares.append(panels.panels_bound(whole)[0] / whole.cost)
+    assert max(shares) <= 1 + 1e-9
+    assert np.median(shares) > 0.85
+
+
+def test_a_crowd_too_large_to_prove_is_bounded_within_a_tenth():
+    cost, bound = solved(scattered(Random(7), 100, 3), Settings(), Budget(crowd_steps=10**8))
+    assert 0.9 * cost < bound < cost
 
 
 def test_real_crowds_have_the_optimum_of_the_simplex_method_and_the_program(shared):

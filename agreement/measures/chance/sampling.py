@@ -10,7 +10,14 @@ import numpy as np
 from agreement.measures.cores import Pulse as Pulse
 from agreement.measures.cores import in_threads, usable_cores
 from agreement.measures.inputs import Document, Settings
-from agreement.measures.solver.problems import Dissimilarity, Problems, Solution
+from agreement.measures.solver.problems import (
+    BUDGET,
+    SAMPLE_BUDGET,
+    Budget,
+    Dissimilarity,
+    Problems,
+    Solution,
+)
 from agreement.measures.spans.units import Packed, pack
 
 _LOAD_AT_ONCE = 200_000
@@ -72,12 +79,14 @@ def shuffler(documents: Sequence[Document], packed: Packed, settings: Settings) 
     )
 
 
-def align(problems: Problems, dissimilarity: Dissimilarity, pulse: Pulse) -> Solution:
+def align(
+    problems: Problems, dissimilarity: Dissimilarity, pulse: Pulse, budget: Budget = BUDGET
+) -> Solution:
     """The solver's answer, with a pulse between its parts."""
     from agreement.measures.solver.solve import solve
 
     def solved(part: slice, pulse: Pulse) -> Solution:
-        found = solve(problems.part(part), dissimilarity, pulse=pulse)
+        found = solve(problems.part(part), dissimilarity, budget, pulse)
         return found._replace(leader=found.leader + problems.offsets[part.start])
 
     parts = in_threads(solved, _shares(_load(np.diff(problems.offsets), problems.annotators)), pulse)
@@ -91,7 +100,8 @@ def solved_samples(sampler: Sampler, wanted: Sequence[range], pulse: Pulse) -> I
 
     def solved(part: slice, pulse: Pulse) -> Solved:
         problems = sampler.draw(which[part], numbers[part])
-        return Solved(which[part], numbers[part], problems, align(problems, sampler.dissimilarity, pulse))
+        solution = align(problems, sampler.dissimilarity, pulse, SAMPLE_BUDGET)
+        return Solved(which[part], numbers[part], problems, solution)
 
     return in_threads(solved, _shares(_load(sampler.spans, sampler.places)[which]), pulse)
 
@@ -134,4 +144,5 @@ def _shares(loads: np.ndarray) -> list[slice]:
 
 def _load(spans: np.ndarray, places: np.ndarray) -> np.ndarray:
     """A guess at the time an alignment takes, which only decides how the work is divided."""
-    return np.minimum(_LOAD_AT_ONCE, (spans + 2) * np.maximum(1, places / 3) ** 4.5).round()
+    listing, pricing = (spans + 2) * np.maximum(1, places / 3) ** 4.5, 1000 + spans * spans
+    return np.minimum(_LOAD_AT_ONCE, np.minimum(listing, pricing)).round()

@@ -93,7 +93,7 @@ def _draw(
             for place in range(places):
                 first[place + 1] += first[place]
             state = split_mix(keys[document], samples[problem])
-            cuts = _cuts(state, places, length, min(marked / (high - low) / 2, length / places))
+            cuts = _cuts(state, places, length, min(marked / max(1, high - low) / 2, length / places))
             for place in range(places):
                 drawn = int(uniform(state, place) * places)
                 for span in range(low + first[drawn], low + first[drawn + 1]):

@@ -227,7 +227,7 @@ def _align(
     own = [placed(document, settings) for document in documents]
     packed = pack_documents(own, settings)
     disorders, solution = observe(documents, lengths_of(own), packed, scope, pulse)
-    observed, expected = align_subgroups(own, settings, scope, pulse)
+    observed, expected = align_subgroups(own, packed, settings, scope, pulse)
     for index, summary in enumerate(summaries):
         summary["disorders"], summary["subgroups"] = disorders[index], observed[index]
         if "annotators" in scope and len(summary["annotators"]) > MOST_REALIGNED:

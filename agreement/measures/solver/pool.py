@@ -1,7 +1,7 @@
 """The linear relaxation of a crowd's alignment, over a changing pool of groups.
 
 It is so degenerate that the simplex method's prices leap about. Proximal steps move them gently instead.
-Nothing here has to converge for a bound to be valid: `prove` charges for whatever the prices get wrong.
+Nothing here has to converge for a bound to be valid: the proof charges for whatever the prices get wrong.
 """
 
 from typing import NamedTuple
@@ -9,204 +9,233 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import compiled
-from .pricing import Options, cheapest, descend
-from .problems import Graph
 
-_UNLINKED = 4.0  # a weight that no useful group can bear
-_FINE = 1.0  # for breaking a decision; a fine relaxes the ban, so bounds hold whatever its size
-_GROUPS_PER_OPTION = 6
-_SEARCHES_PER_SPAN = 0.35
-
-Decision = tuple[int, int, bool]  # two options, and whether they must share a group or must not
+_LEAST_STRIDE, _MOST_STRIDE = 1e-6, 0.05
+_TURNS, _ROUNDS, _SWEEPS = 25, 5, 3  # a turn has so many rounds, and a round so many sweeps
+SETTLED = 0.3  # a relaxation is settled once it is known to within this share of its gap
+COUNT, STEPS, RANDOM = range(3)
 
 
-class State(NamedTuple):
+class Pool(NamedTuple):
+    """The shares of a span's groups should sum to 1."""
+
+    weight: np.ndarray  # between all spans; 0 between an annotator's own
+    owner: np.ndarray
     prices: np.ndarray
-    groups: np.ndarray
+    members: np.ndarray  # a row for each group, which is filled as far as its size
+    sizes: np.ndarray
+    keys: np.ndarray  # a hash of the members
+    costs: np.ndarray
     shares: np.ndarray
-
-
-class Pool:
-    """A group is a row of options, one from each block. The shares of a span's groups should sum to 1."""
-
-    def __init__(self, graph: Graph, leader: np.ndarray) -> None:
-        self.options, self.option = _options(graph)
-        self.unfined, self.nothing = self.options.weight.copy(), self.options.begins[:-1]
-        self.random = np.random.RandomState(0)
-        self.steps, self.fines = self.unfined.size, 0.0
-        self.groups = self._rows(leader)
-        self.costs = _costs(self.options, self.groups)
-        self.shares, self.prices = np.ones(len(self.groups)), np.zeros(len(self.unfined))
-        for row in self.groups:
-            members = row[row != self.nothing]
-            self.prices[members] = self.unfined[np.ix_(members, members)].sum(axis=1) / 2
-            self.prices[members[0]] += 1
-
-    def state(self) -> State:
-        used = self.shares > 0
-        return State(self.prices.copy(), self.groups[used], self.shares[used])
-
-    def resume(self, state: State, decisions: tuple[Decision, ...]) -> None:
-        """Go back to a state, under decisions of which the last is new. Keeping a pair together earns back
-        a fine that every alignment is charged."""
-        weight, known = self.options.weight, self.groups
-        weight[:] = self.unfined
-        for u, v, together in decisions:
-            weight[u, v] = weight[v, u] = weight[u, v] + (-_FINE if together else _FINE)
-        self.fines = _FINE * sum(together for _, _, together in decisions)
-        self.prices, self.groups, self.shares = state.prices.copy(), state.groups, state.shares.copy()
-        if decisions and decisions[-1][2]:
-            self.prices[list(decisions[-1][:2])] -= _FINE / 2
-        self.costs = _costs(self.options, self.groups)
-        self._add(np.concatenate([known, self._rows(np.arange(len(self.option)))]))
-        self.steps += weight.size
-
-    def totals(self) -> tuple[float, float]:
-        """The sum of the prices and the cost of the shares, which meet at the relaxation's optimum."""
-        return float(self.prices.sum()) + self.fines, float((self.costs * self.shares).sum()) + self.fines
-
-    def settle(self, stride: float, sweeps: int) -> float:
-        """Move prices and shares towards the optimum. Returns how far from 1 a span's shares still are."""
-        lacking, steps = _proximal(
-            self.groups, self.nothing, self.costs, self.shares, self.prices, stride, sweeps
-        )
-        self.steps += steps
-        return float(np.abs(lacking).max())
-
-    def explore(self) -> float:
-        """Search near the groups in use for some that undercut their prices. Returns the deepest undercut."""
-        used = np.flatnonzero(self.shares >= min(self.shares.max(), 1e-9))
-        searches = 10 + int(_SEARCHES_PER_SPAN * len(self.option))
-        rows = self.groups[used[self.random.randint(len(used), size=searches)]]
-        # Of a few random spans, each row is made to take the one that it minds least.
-        tried = self.option[self.random.randint(len(self.option), size=(searches, 3))]
-        pull = self.options.weight[tried[:, :, None], rows[:, None, :]].sum(axis=2) - self.prices[tried]
-        forced, reduced = tried[np.arange(searches), pull.argmin(axis=1)], np.empty(searches)
-        self.steps += descend(self.options, self.prices, rows, forced, reduced) + 15 * rows.size
-        self._add(rows[reduced < -1e-10])
-        return max(0.0, -float(self._reduced().min()))
-
-    def prove(self, allowed: int) -> float:
-        """Any alignment pays every price, and each span leads at most one group that costs less than that."""
-        rows, floors = np.tile(self.nothing, (len(self.prices), 1)), np.zeros(len(self.prices))
-        self.steps += cheapest(self.options, self.prices, allowed, rows, floors)
-        self._add(rows[(rows != self.nothing).any(axis=1)])
-        return float(self.prices.sum() + floors.sum()) + self.fines
-
-    def undecided(self) -> tuple[int, int] | None:
-        """A pair of spans that shares a group only in part. Deciding one of great weight settles most."""
-        together = np.zeros_like(self.unfined)
-        for group in np.flatnonzero(self.shares > 0):
-            members = self.groups[group][self.groups[group] != self.nothing]
-            together[np.ix_(members, members)] += self.shares[group]
-            self.steps += 20_000
-        self.steps += 10 * together.size
-        doubt = np.triu(np.minimum(together, 1 - together), 1)
-        merit = doubt * (doubt > 0.02) * (0.003 + np.abs(self.unfined))
-        u, v = divmod(int(merit.argmax()), len(merit))
-        return (u, v) if merit[u, v] else None
-
-    def rounded(self) -> np.ndarray:
-        """A group's number for each span, taking the largest shares first; -1 for the spans left over."""
-        group = np.full(len(self.prices), -1)
-        largest = np.argsort(-self.shares, kind="stable")[: len(self.option)]
-        for number, row in enumerate(self.groups[largest[self.shares[largest] > 0.05]]):
-            members = row[row != self.nothing]
-            free = members[group[members] < 0]
-            if len(free) > 0.6 * len(members):
-                group[free] = number
-        return group[self.option]
-
-    def add_alignment(self, leader: np.ndarray) -> None:
-        self._add(self._rows(leader))
-
-    def _rows(self, leader: np.ndarray) -> np.ndarray:
-        heads, group = np.unique(leader, return_inverse=True)
-        rows = np.tile(self.nothing, (len(heads), 1))
-        rows[group, self.options.block[self.option]] = self.option
-        return rows
-
-    def _reduced(self) -> np.ndarray:
-        return self.costs - self.prices[self.groups].sum(axis=1)
-
-    def _add(self, rows: np.ndarray) -> None:
-        """Add the groups that are new. A full pool drops the unused ones that exceed their prices most."""
-        groups = np.concatenate([self.groups, rows])
-        _, firsts = np.unique(groups.view(f"V{groups.strides[0]}").ravel(), return_index=True)
-        new = groups[np.sort(firsts[firsts >= len(self.groups)])]
-        self.groups = np.concatenate([self.groups, new])
-        self.costs = np.concatenate([self.costs, _costs(self.options, new)])
-        self.shares = np.concatenate([self.shares, np.zeros(len(new))])
-        self.steps += 10 * groups.size + new.size * len(self.nothing) // 4 + 200_000
-        if len(self.groups) > (room := _GROUPS_PER_OPTION * len(self.prices)):
-            slack = np.where(self.shares > 0, -np.inf, self._reduced())
-            kept = np.sort(np.argsort(slack, kind="stable")[: 2 * room // 3])
-            self.groups, self.costs, self.shares = self.groups[kept], self.costs[kept], self.shares[kept]
-
-
-def _options(graph: Graph) -> tuple[Options, np.ndarray]:
-    """The graph as a full table with the busiest annotator first, and each span's place in it."""
-    counts = np.bincount(graph.owner)
-    busiest_first = np.argsort(-counts, kind="stable")
-    rank = np.argsort(busiest_first)[graph.owner]
-    option = np.argsort(np.argsort(rank, kind="stable")) + rank + 1
-    begins = np.concatenate([[0], np.cumsum(counts[busiest_first] + 1)])
-    weight = np.zeros((begins[-1], begins[-1]))
-    weight[np.ix_(option, option)] = _UNLINKED * (rank[:, None] != rank)
-    weight[option[graph.sources()], option[graph.neighbour]] = graph.weight
-    return Options(begins, np.repeat(np.arange(len(counts)), np.diff(begins)), weight), option
+    counters: np.ndarray  # at COUNT the groups, at STEPS the work so far, and at RANDOM a generator's state
 
 
 @compiled
-def _costs(options: Options, rows: np.ndarray) -> np.ndarray:
-    costs = np.empty(len(rows))
+def add(pool: Pool, rows: np.ndarray, shares: np.ndarray) -> None:
+    """Add those groups that are new, and raise the shares of all. Their rows are filled up with -1."""
+    weight, _, _, members, sizes, keys, costs, held, counters = pool
     for row in range(len(rows)):
-        costs[row] = 1.0
-        for a in range(rows.shape[1]):
-            if rows[row, a] != options.begins[a]:
+        key = size = 0
+        while size < rows.shape[1] and rows[row, size] >= 0:
+            mixed = (rows[row, size] + 1) * 0x2545F4914F6CDD1D
+            key, size = key + (mixed ^ (mixed >> 29)) * 0x1B03738712FAD5C9, size + 1
+        group = 0
+        while group < counters[COUNT] and keys[group] != key:
+            group += 1
+        counters[STEPS] += group + 10 * size
+        if group == len(keys):
+            group = counters[COUNT] = _evict(pool)
+        if group == counters[COUNT]:
+            cost = 1.0
+            for a in range(size):
+                members[group, a] = rows[row, a]
                 for b in range(a):
-                    costs[row] += options.weight[rows[row, a], rows[row, b]]
-    return costs
+                    cost += weight[members[group, a], members[group, b]]
+            sizes[group], keys[group], costs[group], held[group] = size, key, cost, 0.0
+            counters[COUNT] += 1
+            counters[STEPS] += size * size
+        held[group] += shares[row]
 
 
 @compiled
-def _proximal(
-    groups: np.ndarray,
-    nothing: np.ndarray,
-    costs: np.ndarray,
-    shares: np.ndarray,
-    prices: np.ndarray,
-    stride: float,
-    sweeps: int,
-) -> tuple[np.ndarray, int]:
-    """The method of multipliers, by coordinate descent on the shares. Returns what each span's shares lack
-    of 1, and the steps taken."""
-    first, members = np.empty(len(groups) + 1, np.int64), np.empty(groups.size, np.uint32)
-    lacking = np.ones(len(prices))
-    first[0] = at = 0
-    for b in range(len(nothing)):
-        lacking[nothing[b]] = 0.0
-    for g in range(len(groups)):
-        for b in range(len(nothing)):
-            if groups[g, b] != nothing[b]:
-                members[at], at = groups[g, b], at + 1
-                lacking[groups[g, b]] -= shares[g]
-        first[g + 1] = at
-    steps = 2 * groups.size
-    for sweep in range(sweeps):
-        outer = sweep % 5 == 0  # the four sweeps between visit only the groups in use
-        for u in range(len(prices) if outer else 0):
-            prices[u] += stride * lacking[u]
-        for g in range(len(groups)):
-            if outer or shares[g] > 0:
-                excess = -costs[g]
-                for at in range(first[g], first[g + 1]):
-                    excess += prices[members[at]]
-                change = max(-shares[g], excess / (stride * (first[g + 1] - first[g])))
+def _evict(pool: Pool) -> int:
+    """Drop the unused groups that exceed their prices by more than the mean. Returns how many stay."""
+    _, _, prices, members, sizes, keys, costs, shares, counters = pool
+    excess, total, unused = np.empty(len(keys)), 0.0, 0
+    for group in range(len(keys)):
+        excess[group] = costs[group]
+        for at in range(sizes[group]):
+            excess[group] -= prices[members[group, at]]
+        if shares[group] <= 0:
+            total, unused = total + excess[group], unused + 1
+    kept = 0
+    for group in range(len(keys)):
+        if (shares[group] > 0 or excess[group] * unused < total) and kept < len(keys) - 1:
+            for at in range(sizes[group]):
+                members[kept, at] = members[group, at]
+            sizes[kept], keys[kept] = sizes[group], keys[group]
+            costs[kept], shares[kept], kept = costs[group], shares[group], kept + 1
+    counters[STEPS] += members.size
+    return kept
+
+
+@compiled
+def rounded(pool: Pool, largest_first: np.ndarray) -> np.ndarray:
+    """A group's number for each span, taking the largest shares first; -1 for the spans left over."""
+    number, taken = np.full(len(pool.prices), -1), 0
+    for group in largest_first:
+        members, free = pool.members[group, : pool.sizes[group]], 0
+        for span in members:
+            free += number[span] < 0
+        if pool.shares[group] > 0.05 and free > 0.6 * len(members):
+            for span in members:
+                if number[span] < 0:
+                    number[span] = taken
+            taken += 1
+    return number
+
+
+@compiled
+def relax(pool: Pool, stride: float, target: float, allowed: int) -> tuple[float, float, float, bool]:
+    """Move prices and shares for some turns, or until the prices seem to reach `target` or are settled.
+
+    Returns the next stride, the prices' sum, by how much that may be too high, and whether they are settled.
+    """
+    paid = doubt = 0.0
+    settled, quiet = False, 0
+    for _ in range(_TURNS):
+        lacking, undercut = _settle(pool, stride)
+        undercut = max(undercut, _explore(pool))
+        # A long stride moves the prices faster, and a short one the shares.
+        if lacking * stride > 0.3 * undercut:
+            stride = min(stride * 1.5, _MOST_STRIDE)
+        elif lacking * stride < 0.02 * undercut:
+            stride = max(stride / 1.5, _LEAST_STRIDE)
+        paid = spent = doubt = 0.0
+        for price in pool.prices:
+            paid += price
+        for group in range(pool.counters[COUNT]):
+            spent += pool.costs[group] * pool.shares[group]
+            doubt += 2 * undercut * pool.shares[group]
+        settled = lacking < 0.02 and doubt / 2 + abs(spent - paid) < SETTLED * (target - max(paid, spent))
+        # A proof costs many turns, so one turn that finds nothing is not trusted.
+        quiet = quiet + 1 if settled or paid - doubt > target else 0
+        if quiet == 2 or pool.counters[STEPS] >= allowed:
+            break
+    return stride, paid, doubt, settled
+
+
+@compiled
+def _settle(pool: Pool, stride: float) -> tuple[float, float]:
+    """The method of multipliers, by coordinate descent on the shares.
+
+    Returns how far from 1 a span's shares still are, and the most by which a group undercuts its prices.
+    """
+    _, _, prices, members, sizes, _, costs, shares, counters = pool
+    lacking, count, steps = np.ones(len(prices)), counters[COUNT], 0
+    visited = np.empty(count, np.uint32)
+    for group in range(count):
+        visited[group] = group
+        for at in range(sizes[group] if shares[group] > 0 else 0):
+            lacking[members[group, at]] -= shares[group]
+    for _ in range(_ROUNDS):
+        for span in range(len(prices)):
+            prices[span] += stride * lacking[span]
+        used = count
+        for sweep in range(_SWEEPS):  # the first visits every group, and the others only those in use
+            due, used = used, 0
+            for place in range(due):
+                group = visited[place] if sweep else np.uint32(place)
+                excess, size = -costs[group], sizes[group]
+                for at in range(size):
+                    excess += prices[members[group, at]]
+                change = max(-shares[group], excess / (stride * size))
                 if change:
-                    shares[g] += change
-                    for at in range(first[g], first[g + 1]):
-                        prices[members[at]] -= stride * change
-                        lacking[members[at]] -= change
-                steps += 10 + 2 * (first[g + 1] - first[g])
-    return lacking, steps
+                    shares[group] += change
+                    for at in range(size):
+                        prices[members[group, at]] -= stride * change
+                        lacking[members[group, at]] -= change
+                    steps += 2 * size
+                visited[used] = group
+                used += shares[group] > 0
+                steps += 10 + size
+    most = undercut = 0.0
+    for span in range(len(prices)):
+        most = max(most, abs(lacking[span]))
+    for group in range(count):
+        excess = -costs[group]
+        for at in range(sizes[group]):
+            excess += prices[members[group, at]]
+        undercut = max(undercut, excess)
+    counters[STEPS] += steps
+    return most, undercut
+
+
+@compiled
+def _random(counters: np.ndarray, below: int) -> int:
+    counters[RANDOM] = (counters[RANDOM] * 1103515245 + 12345) & 0x7FFFFFFF
+    return counters[RANDOM] * below >> 31
+
+
+@compiled
+def _explore(pool: Pool) -> float:
+    """Search near the groups in use for some that undercut their prices. Returns the deepest undercut.
+
+    Each search makes a group take one more span, and then improves it one annotator at a time.
+    """
+    weight, owner, prices, members, sizes, _, costs, shares, counters = pool
+    spans, owners = len(prices), members.shape[1]
+    searches = 5 + spans // 7
+    used, count = np.empty(counters[COUNT], np.int64), 0
+    for group in range(counters[COUNT]):
+        used[count] = group
+        count += shares[group] > 0
+    rows, found, deepest = np.full((searches, owners), -1), 0, 0.0
+    pull, pick = np.empty(spans + 1), np.empty(owners, np.uint32)
+    for _ in range(searches):
+        group = used[_random(counters, count)]
+        for span in range(spans):
+            pull[span] = -prices[span]
+        pull[spans], total = 0.0, costs[group]  # the place after the spans stands for picking nothing
+        for annotator in range(owners):
+            pick[annotator] = spans
+        for at in range(sizes[group]):
+            member = members[group, at]
+            pick[owner[member]], total = member, total - prices[member]
+            for span in range(spans):
+                pull[span] += weight[member, span]
+        new = -1
+        for _ in range(6):  # of a few random spans, it takes the one that it minds least
+            tried = _random(counters, spans)
+            if pick[owner[tried]] != tried and (new < 0 or pull[tried] < pull[new]):
+                new = tried
+        if new < 0:
+            continue
+        annotator = held = owner[new]
+        moves = 0
+        while annotator >= 0:
+            old, pick[annotator] = pick[annotator], new
+            total += pull[new] - pull[old]
+            for span in range(spans if new < spans else 0):
+                pull[span] += weight[new, span]
+            for span in range(spans if old < spans else 0):
+                pull[span] -= weight[old, span]
+            while True:
+                gain, annotator, moves = 1e-11, -1, moves + 1
+                for span in range(spans):
+                    other = owner[span]
+                    if pull[pick[other]] - min(pull[span], 0.0) > gain and other != held:
+                        gain, annotator = pull[pick[other]] - min(pull[span], 0.0), other
+                        new = span if pull[span] < 0 else spans
+                if annotator >= 0 or held < 0 or total < -1e-10:
+                    break
+                held = -1
+        counters[STEPS] += spans * (2 * moves + sizes[group] // 4)
+        if total < -1e-10:
+            size = 0
+            for member in pick:
+                if member < spans:
+                    rows[found, size], size = member, size + 1
+            found, deepest = found + 1, max(deepest, -total)
+    add(pool, rows[:found], np.zeros(found))
+    return deepest

@@ -1,239 +1,222 @@
-"""Finds the groups of a crowd that cost less than their members' prices, or proves that there are none.
+"""Finds the group of a crowd that undercuts its members' prices most, or proves that none does.
 
-Such a group picks one option for each annotator: a span or nothing. That is the lowest state of a Markov
-random field, so message passing (Tourani and others 2018) gives the bounds for a branch-and-bound search.
+This is branch and bound over the spans. A span's *pull* is what it would add to the group so far, less its
+price, and its *relief* is the most by which the undecided spans can lower that. In the cheapest group no
+member's pull is positive, or the group would be cheaper without it. So each member can bear only so many
+distant others, which keeps the search short.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from .compiling import compiled
 
 _SLACK = 1e-11  # a group must undercut the best so far by this much
-_PASSES = 12
-_DIVISIVE = 0.05  # no one weight counts for more in choosing what to branch on
-
-
-class Options(NamedTuple):
-    """A component's spans in blocks by annotator. Each block opens with the option of picking nothing."""
-
-    begins: np.ndarray  # block b has the options from begins[b] to begins[b + 1]
-    block: np.ndarray  # each option's
-    weight: np.ndarray  # between all options; 0 within a block and for picking nothing
-
-
-@compiled
-def descend(
-    options: Options, prices: np.ndarray, picks: np.ndarray, forced: np.ndarray, reduced: np.ndarray
-) -> int:
-    """Put an option into each row of `picks` and improve the row, one annotator at a time.
-
-    Writes each row's cost less its prices into `reduced`, and returns the steps taken.
-    """
-    begins, block, weight = options
-    pull, steps = np.empty(len(block)), 0
-    for row in range(len(picks)):
-        pick, held, total = picks[row], block[forced[row]], 1.0
-        pick[held] = forced[row]
-        for u in range(len(block)):
-            pull[u] = -prices[u]
-        for b in range(len(pick)):
-            if pick[b] != begins[b]:
-                total += pull[pick[b]]
-                for u in range(len(block)):
-                    pull[u] += weight[pick[b], u]
-                steps += len(block) // 4
-        while True:
-            gain, new = _SLACK, -1
-            for b in range(len(pick)):
-                if b != held:
-                    for u in range(begins[b], begins[b + 1]):
-                        if pull[pick[b]] - pull[u] > gain:
-                            gain, new = pull[pick[b]] - pull[u], u
-            steps += 2 * len(block)
-            if new >= 0:
-                old, pick[block[new]], total = pick[block[new]], new, total - gain
-                for u in range(len(block)):
-                    pull[u] += weight[new, u] - weight[old, u]
-            elif held >= 0 and total > -_SLACK:
-                held = -1
-            else:
-                break
-        reduced[row] = total
-    return steps
+_DIVISIVE = 0.05  # no one weight counts for more in choosing the span to begin with
+_HOPELESS = -0.25  # a floor this low is not worth proving
+_PASSES = 4
+_STRAIN, _TRUST, _FIELD, _HELP, _OWN = range(5)  # the rows of the table that each node works in
 
 
 @compiled
 def cheapest(
-    options: Options, prices: np.ndarray, allowed: int, picks: np.ndarray, floors: np.ndarray
-) -> int:
-    """For each span, the cheapest group in which no earlier block has a span, if it undercuts its prices.
+    weight: np.ndarray,
+    owner: np.ndarray,
+    prices: np.ndarray,
+    floor: float,
+    allowed: int,
+    pace: int,
+    found: np.ndarray,
+) -> tuple[float, int, int]:
+    """A proven floor, no higher than the one given, on any group's cost less its members' prices.
 
-    Writes the group into the span's row of `picks`, and a proven floor on its cost less its prices into
-    `floors`. Floors loosen near `allowed` steps, and at twice that prove nothing. Returns the steps.
+    The floor is lowered for each group under it, which is written into a row of `found`, and whenever one
+    span's search has taken one part in `pace` of the steps left. Returns it, the rows filled and the steps.
     """
-    begins, block, weight = options
-    count, blocks = len(block), len(begins) - 1
-    stack, known = np.empty((blocks + 2, count), np.bool_), np.empty(blocks + 2)
-    live, edges, pick = np.empty(count, np.int64), np.empty(blocks + 1, np.int64), np.empty(blocks, np.int64)
-    belief, messages = np.empty(count), np.empty((blocks, count))
-    steps = 0
-    for leader in range(count):
-        if leader == begins[block[leader]]:
-            continue
-        if steps > 2 * allowed:
-            floors[leader] = -np.inf
-            break
-        for u in range(count):
-            nothing = u == begins[block[u]]
-            stack[0, u] = u == leader or block[u] > block[leader] or (nothing and block[u] < block[leader])
-        messages.fill(0.0)
-        best, depth, known[0], stop = 0.0, 0, -np.inf, steps + (allowed - steps) // 8
-        while depth >= 0 and (steps < stop or known[depth] == -np.inf):
-            alive, bound, branch = stack[depth], known[depth], -1
-            free, base, spent = _narrow(options, prices, alive, live, edges, pick, belief)
-            steps += spent
-            size = edges[max(free, 0)]
-            for a in range(free):
-                for i in range(size):
-                    belief[live[i]] += messages[block[live[edges[a]]], live[i]]
-            if free <= 0:
-                bound = base
-            for passes in range(_PASSES if free > 0 else 0):
-                _pass_messages(options, live, edges, free, belief, messages)
-                steps += 2 * size * size + 20 * free * free
-                before, total = bound, base
-                for a in range(free):
-                    lowest = live[edges[a]]
-                    for i in range(edges[a], edges[a + 1]):
-                        if belief[live[i]] < belief[lowest]:
-                            lowest = live[i]
-                    pick[block[lowest]] = lowest
-                    total += belief[lowest]
-                bound = max(bound, total)
-                if bound >= best - _SLACK or (passes and bound - before < 0.1 * (best - bound)):
-                    break
-            if bound < best - _SLACK:
-                value = 1.0
-                for a in range(blocks):
-                    value -= prices[pick[a]]
-                    for b in range(a):
-                        value += weight[pick[a], pick[b]]
-                if value < best - _SLACK:
-                    best = value
-                    for a in range(blocks):
-                        picks[leader, a] = pick[a]
-            if free > 0 and bound < best - _SLACK:
-                strongest = -1.0
-                for i in range(size):
-                    u = live[i]
-                    if u != pick[block[u]] and total + belief[u] - belief[pick[block[u]]] >= best - _SLACK:
-                        alive[u] = False
-                for a in range(free):
-                    # Each block offers its most promising span, and the most divisive of those is decided.
-                    u = live[edges[a + 1] - 1]
-                    for i in range(edges[a], edges[a + 1]):
-                        if live[i] != begins[block[u]] and belief[live[i]] < belief[u]:
-                            u = live[i]
-                    strength = 0.0
-                    for i in range(size):
-                        strength += min(abs(weight[u, live[i]]), _DIVISIVE) * alive[live[i]]
-                    if strength > strongest:
-                        strongest, branch = strength, u
-            if branch < 0:
-                depth -= 1
-                continue
-            for u in range(count):
-                stack[depth + 1, u] = alive[u] and (u == branch or block[u] != block[branch])
-            alive[branch], known[depth], known[depth + 1], depth = False, bound, bound, depth + 1
-        for level in range(depth + 1):
-            best = min(best, known[level])
-        floors[leader] = best - _SLACK
-    return steps
+    spans, owners = len(owner), found.shape[1]
+    # Depth d holds a group of d members, and the spans that may still join it.
+    pulls, reliefs = np.zeros((owners + 1, spans)), np.zeros((owners + 1, spans))
+    lives, counts = np.empty((owners + 1, spans), np.uint32), np.empty(owners + 1, np.int64)
+    members, values = np.empty(owners, np.uint32), np.empty(owners + 1)
+    work, lowest, strain = np.zeros((5, spans)), np.zeros((2, owners)), np.zeros(spans)
+    counts[0], values[0], steps, filled = spans, 1.0, spans * spans, 0
+    for v in range(spans):
+        pulls[0, v], lives[0, v] = -prices[v], v
+        for u in range(spans):
+            reliefs[0, u] += min(weight[v, u], 0.0)
+            strain[u] += min(max(weight[v, u], 0.0), _DIVISIVE)
+    while counts[0]:
+        branch = np.int64(lives[0, 0])
+        for i in range(counts[0]):
+            if strain[lives[0, i]] > strain[branch]:
+                branch = np.int64(lives[0, i])
+        for u in range(spans):
+            reliefs[0, u] -= min(weight[branch, u], 0.0)
+            strain[u] -= min(max(weight[branch, u], 0.0), _DIVISIVE)
+        depth, stop = 0, steps + (allowed - steps) // pace
+        while branch >= 0 or depth:
+            if branch >= 0:
+                # The span joins the group at the next depth, and is ruled out at this one.
+                for u in range(spans):
+                    pulls[depth + 1, u] = pulls[depth, u] + weight[branch, u]
+                kept = rest = 0
+                for i in range(counts[depth]):
+                    v = lives[depth, rest] = lives[depth + 1, kept] = lives[depth, i]
+                    rest += v != branch
+                    kept += (owner[v] != owner[branch]) & (pulls[depth + 1, v] + reliefs[depth, v] < 0)
+                members[depth], values[depth + 1] = branch, values[depth] + pulls[depth, branch]
+                counts[depth], counts[depth + 1], depth = rest, kept, depth + 1
+                if values[depth] < floor - _SLACK:
+                    for at in range(owners):
+                        found[filled % len(found), at] = members[at] if at < depth else -1
+                    floor, filled = values[depth], filled + 1
+            if steps > stop:
+                floor, stop = 1.25 * floor - 0.002, steps + (allowed - steps) // pace
+                if floor < _HOPELESS:
+                    return -np.inf, min(filled, len(found)), steps
+            live, pull, relief, count = lives[depth], pulls[depth], reliefs[depth], counts[depth]
+            steps += spans
+            if count:
+                steps += count * (40 + (np.int64(live[count - 1]) - live[0]) // 2)
+                member, count = _narrow(weight, members[:depth], live[:count], pull, relief, work[_STRAIN])
+                if count:
+                    fine = _fine(weight[member], -pull[member], live[:count], pull, relief, owners)
+                    needed = floor - _SLACK - values[depth] - fine * pull[member]
+                    count, spent = _prune(
+                        weight, owner, live[:count], pull, relief, member, fine, needed, work, lowest
+                    )
+                    steps += spent
+            counts[depth], branch, most = count, -1, -1.0
+            for i in range(count):
+                merit = work[_STRAIN, live[i]] * (1.0 if work[_OWN, live[i]] < 0 else 1e-3)
+                if merit > most:
+                    branch, most = np.int64(live[i]), merit
+            depth -= branch < 0
+    return floor - _SLACK, min(filled, len(found)), steps
 
 
 @compiled
 def _narrow(
-    options: Options,
-    prices: np.ndarray,
-    alive: np.ndarray,
+    weight: np.ndarray,
+    members: np.ndarray,
     live: np.ndarray,
-    edges: np.ndarray,
-    pick: np.ndarray,
     pull: np.ndarray,
-) -> tuple[int, float, int]:
-    """Fix the blocks with one option left, and drop spans that any group would be cheaper without.
+    relief: np.ndarray,
+    strain: np.ndarray,
+) -> tuple[int, int]:
+    """Sum the negative weights to the live spans into `relief`, and the positive ones into `strain`.
 
-    The options of free block a end up in `live`, from edges[a] to edges[a + 1]. Returns the number of free
-    blocks (-1 if a block has no option), the fixed part's cost less its prices, and the steps taken.
+    Returns the member that can bear least of them, and how many stay live, at the front of `live`.
     """
-    begins, block, weight = options
-    for u in range(len(block)):
-        pull[u] = -prices[u]
-    pick.fill(-1)
-    base, steps, changed, free = 1.0, 0, True, 0
-    while changed:
-        free = size = edges[0] = 0
-        for b in range(len(pick)):
-            if pick[b] >= 0:
-                continue
-            for u in range(begins[b], begins[b + 1]):
-                if alive[u]:
-                    live[size], size = u, size + 1
-            if size == edges[free]:
-                return -1, np.inf, steps
-            if size > edges[free] + 1:
-                edges[free + 1], free = size, free + 1
-                continue
-            pick[b], size = live[size - 1], size - 1
-            if pick[b] != begins[b]:
-                base += pull[pick[b]]
-                for u in range(len(block)):
-                    pull[u] += weight[pick[b], u]
-                steps += len(block) // 4
-        changed = False
-        for i in range(size):
-            u = live[i]
-            if u != begins[block[u]]:
-                least = pull[u]
-                for a in range(free):
-                    nearest = np.inf
-                    for j in range(edges[a], edges[a + 1]):
-                        nearest = min(nearest, weight[u, live[j]])
-                    least += nearest
-                steps += size + 4 * free
-                if least >= 0:
-                    alive[u], changed = False, True
-        steps += 2 * len(block)
-    return free, base, steps
+    first, last = live[0], live[-1]
+    for member in members:
+        first, last = min(first, member), max(last, member)
+    low, high = np.uint64(first), np.uint64(last + 1)  # unsigned indices let the loops be vectorised
+    for u in range(low, high):
+        relief[u] = strain[u] = 0.0
+    for v in live:
+        for u in range(low, high):
+            relief[u] += min(weight[v, u], 0.0)
+            strain[u] += max(weight[v, u], 0.0)
+    tightest, most = members[0], -1.0
+    for member in members:
+        room = -pull[member] - relief[member]
+        if room < -_SLACK:
+            return member, 0
+        if strain[member] > most * (room + 1e-9):
+            tightest, most = member, strain[member] / (room + 1e-9)
+    room, kept = -pull[tightest] - relief[tightest] + _SLACK, 0
+    for v in live:
+        live[kept] = v
+        kept += (weight[tightest, v] < room) & (pull[v] + relief[v] < 0)
+    return tightest, kept
 
 
 @compiled
-def _pass_messages(
-    options: Options, live: np.ndarray, edges: np.ndarray, free: int, belief: np.ndarray, messages: np.ndarray
-) -> None:
-    """Move the weights between each two blocks into their beliefs, whose lowest then add up to a bound."""
-    _, block, weight = options
-    for a in range(free):
-        for b in range(a + 1, free):
-            to_a, to_b = block[live[edges[b]]], block[live[edges[a]]]
-            for j in range(edges[b], edges[b + 1]):
-                belief[live[j]] -= messages[to_b, live[j]]
-                messages[to_b, live[j]] = np.inf
-            for i in range(edges[a], edges[a + 1]):
-                u, lowest = live[i], np.inf
-                belief[u] -= messages[to_a, u]
-                for j in range(edges[b], edges[b + 1]):
-                    lowest = min(lowest, weight[u, live[j]] + belief[live[j]])
-                half = (lowest - belief[u]) / 2
-                for j in range(edges[b], edges[b + 1]):
-                    messages[to_b, live[j]] = min(messages[to_b, live[j]], weight[u, live[j]] - half)
-            for i in range(edges[a], edges[a + 1]):
-                u, lowest = live[i], np.inf
-                for j in range(edges[b], edges[b + 1]):
-                    lowest = min(lowest, weight[u, live[j]] - messages[to_b, live[j]])
-                messages[to_a, u] = lowest
-                belief[u] += lowest
-            for j in range(edges[b], edges[b + 1]):
-                belief[live[j]] += messages[to_b, live[j]]
+def _fine(
+    burden: np.ndarray, room: float, live: np.ndarray, pull: np.ndarray, relief: np.ndarray, owners: int
+) -> float:
+    """A Lagrange multiplier for one member's limit: about the least at which it can bear all who would join.
+
+    Any value that is not negative gives a valid bound.
+    """
+    fine, stride = 0.7 * np.sqrt(owners), 4.0
+    for turn in range(5):
+        load, tried = 0.0, fine if turn else 0.0
+        for v in live:
+            load += burden[v] * (pull[v] + relief[v] / 2 + tried * burden[v] < 0)
+        if turn:
+            fine, stride = fine * stride if 0.75 * load > room else fine / stride, np.sqrt(stride)
+        elif load <= 4 * room:
+            return 0.0
+    return fine
+
+
+@compiled
+def _prune(
+    weight: np.ndarray,
+    owner: np.ndarray,
+    live: np.ndarray,
+    pull: np.ndarray,
+    relief: np.ndarray,
+    member: int,
+    fine: float,
+    needed: float,
+    work: np.ndarray,
+    lowest: np.ndarray,
+) -> tuple[int, int]:
+    """Keep the live spans with which the group could add less than `needed`. Returns how many, and the steps.
+
+    With x = 1 for a span that joins, and any trust t from 0 to 1, a positive weight counts at least
+    t(u) t(v) (x(u) + x(v) - 1) times. Of a negative one, u is credited the share (1 + t(v) - t(u)) / 2 even
+    if v stays out. That leaves each annotator to choose alone. Each pass fits the trusts to what the spans
+    can absorb.
+    """
+    strain, trust, field, helped, own = work[_STRAIN], work[_TRUST], work[_FIELD], work[_HELP], work[_OWN]
+    low, high = np.uint64(live[0]), np.uint64(live[-1] + 1)
+    for v in live:
+        own[v] = pull[v] + fine * weight[member, v] + relief[v] / 2
+        trust[v], field[v] = 1.0, strain[v]
+    bound, steps = -np.inf, 0
+    for _ in range(_PASSES):
+        for v in live:
+            lowest[0, owner[v]] = lowest[1, owner[v]] = 0.0
+        for v in live:
+            lowest[1, owner[v]] = min(lowest[1, owner[v]], max(lowest[0, owner[v]], own[v]))
+            lowest[0, owner[v]] = min(lowest[0, owner[v]], own[v])
+        plain = spare = 0.0
+        for v in live:
+            capacity = max(0.0, lowest[1, owner[v]] - own[v])
+            trust[v] = min(1.0, np.sqrt((trust[v] + 1e-3) * capacity / (field[v] + 1e-12)))
+            spare += capacity
+        for v in live:
+            plain += lowest[0, owner[v]]
+            lowest[0, owner[v]] = 0.0
+        steps += 30 * len(live)
+        # The positive weights win back half of the capacities at best.
+        if plain >= needed or plain + spare / 2 < needed:
+            return 0 if plain >= needed else len(live), steps
+        for u in range(low, high):
+            field[u] = helped[u] = 0.0
+        for v in live:
+            share = trust[v]
+            if share > 0:
+                for u in range(low, high):
+                    helped[u] += share * min(weight[v, u], 0.0)
+                    field[u] += share * max(weight[v, u], 0.0)
+                steps += np.int64(high - low) // 2 + 10
+        before, bound = bound, 0.0
+        for v in live:
+            own[v] = pull[v] + fine * weight[member, v] + ((1 - trust[v]) * relief[v] + helped[v]) / 2
+            absorbed = trust[v] * field[v]
+            least = min(lowest[0, owner[v]], own[v] + absorbed)
+            bound += least - lowest[0, owner[v]] - absorbed / 2
+            lowest[0, owner[v]] = least
+        if bound >= needed:
+            return 0, steps
+        if bound - before < (needed - bound) / 2:
+            break
+    kept = 0
+    for v in live:
+        live[kept] = v
+        kept += bound + own[v] + trust[v] * field[v] - lowest[0, owner[v]] < needed
+    return kept, steps

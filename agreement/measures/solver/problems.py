@@ -86,10 +86,11 @@ class Budget(NamedTuple):
     sweep_steps_per_span: int = 20_000
     effort: int = 30_000_000  # on one problem's wide components; any later ones get a single descent
     search_steps: int = 20_000_000  # the rest are for one component
-    crowd_annotators: int = 100  # the most, with the next line, for branch and price
-    crowd_spans: int = 1500
+    crowd_annotators: int = 300  # the most, with the next line, for branch and price
+    crowd_spans: int = 2000
     crowd_steps: int = 3_000_000_000
     crowd_steps_per_span: int = 15_000_000
+    patient_annotators: int = 75  # with more, those steps fall with the cube of their number
     priced_annotators: int = 14  # the most for the simplex method, which the remaining lines limit
     pricing_steps: int = 1_000_000_000
     steps_per_pricing: int = 150_000_000
@@ -100,6 +101,7 @@ class Budget(NamedTuple):
 
 
 BUDGET = Budget()
+SAMPLE_BUDGET = Budget(patient_annotators=40)  # there are many chance samples, and nobody looks at one
 
 
 def batches(sizes: np.ndarray, limit: float) -> Iterator[slice]:

@@ -8,7 +8,7 @@ from .bounds import counting_bound, pairwise_bound
 from .candidates import list_groups
 from .graph import group_costs, link
 from .problems import BUDGET, TOLERANCE, Budget, Dissimilarity, Graph, Problems, Solution, batches
-from .search import search
+from .search import complete, search
 from .small_teams import solve_small_teams
 from .sweep import sweep
 
@@ -16,6 +16,9 @@ _PAIRS_AT_ONCE = 4_000_000
 _GROUPS_AT_ONCE = 1_000_000
 _GROUPS_PER_SPAN = 50
 _FEW = 6  # annotators, for whom the simplex method is quickest, even from a poor start
+_TOO_MANY_TO_LIST = 14  # annotators in a component, and links of its average span
+_PANEL_ANNOTATORS = 20  # with more, panels of them give a far better bound than pairs do
+_NEAR_ENOUGH = 0.98  # panels would not improve on a bound that is this share of the cost
 
 
 def solve(
@@ -48,6 +51,7 @@ def _solve_batch(
     problem_of = problem_of_span[components[:-1]]
     leader = np.arange(len(origin))
     allowed = np.diff(components) * budget.sweep_steps_per_span
+    allowed[_is_crowded(graph, components)] = -1
     left = _sweep_all(graph, components, allowed, leader)
     effort = 1.0 + sizes + np.bincount(problem_of, (allowed - left) // 200, count)
     gap, used = np.zeros((2, count))
@@ -84,25 +88,27 @@ def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader
     return left
 
 
+def _is_crowded(graph: Graph, components: np.ndarray) -> np.ndarray:
+    """For each component, whether so many annotators' spans are linked that listing groups is a waste."""
+    crowded = np.diff(graph.first[components]) > _TOO_MANY_TO_LIST * np.diff(components)
+    for own in np.flatnonzero(crowded):
+        owners = np.count_nonzero(np.bincount(graph.owner[components[own] : components[own + 1]]))
+        crowded[own] = owners > _TOO_MANY_TO_LIST
+    return crowded
+
+
 def _solve_wide(graph: Graph, budget: Budget, *, prove: bool) -> tuple[np.ndarray, float, int]:
     """Each span's leader, by how much the alignment may exceed the optimum, and the effort spent."""
-    owners, spans = graph.owner.max() + 1, len(graph.owner)
-    crowded = prove and _FEW < owners <= budget.crowd_annotators and spans <= budget.crowd_spans
+    owners, spans = int(graph.owner.max()) + 1, len(graph.owner)
     priced = prove and 2 < owners <= budget.priced_annotators
-    # A method that proves its result needs only a fair start.
-    searching = (
-        budget.search_steps // 20 if crowded else 0 if priced and owners <= _FEW else budget.search_steps
-    )
-    bound = max(0.0, pairwise_bound(graph)) if prove else 0.0
-    leader, steps = search(graph, searching, bound + TOLERANCE)
-    cost, effort = float(group_costs(graph, leader).sum()), 500 + steps // 150
-    # These are imported late because most rounds need neither, and each takes time to load or compile.
-    if crowded and cost - bound > TOLERANCE:
-        from .crowd import Crowd
-
-        crowd = Crowd(graph, leader, bound, min(budget.crowd_steps, budget.crowd_steps_per_span * spans))
-        crowd.solve()
-        leader, cost, bound, effort = crowd.leader, crowd.cost, crowd.bound, effort + crowd.effort
+    if prove and _FEW < owners <= budget.crowd_annotators and spans <= budget.crowd_spans:
+        leader, cost, bound, effort = _solve_crowd(graph, owners, budget)
+    else:
+        bound = max(0.0, pairwise_bound(graph)) if prove else 0.0
+        # A method that proves its result needs only a fair start.
+        searching = 0 if priced and owners <= _FEW else budget.search_steps
+        leader, steps = search(graph, searching, bound + TOLERANCE)
+        cost, effort = float(group_costs(graph, leader).sum()), 500 + steps // 150
     if priced and cost - bound > TOLERANCE:
         from .relaxation import Relaxation
 
@@ -111,3 +117,22 @@ def _solve_wide(graph: Graph, budget: Budget, *, prove: bool) -> tuple[np.ndarra
         leader, cost, bound = relaxation.leader, relaxation.cost, relaxation.bound
         effort += relaxation.effort
     return leader, cost - bound if cost - bound > TOLERANCE else 0.0, effort
+
+
+def _solve_crowd(graph: Graph, owners: int, budget: Budget) -> tuple[np.ndarray, float, float, int]:
+    """Each span's leader, the cost, a bound on it, and the effort spent."""
+    # These are imported late because most rounds need neither, and each takes time to load or compile.
+    from .crowd import Crowd
+    from .panels import panels_bound
+
+    leader, _, steps = complete(graph, np.full(len(graph.owner), -1))
+    allowed = min(budget.crowd_steps, budget.crowd_steps_per_span * len(leader))
+    crowd = Crowd(graph, leader, allowed * min(owners, budget.patient_annotators) ** 3 // owners**3)
+    crowd.solve()
+    bound, steps = crowd.bound, 5 * steps + crowd.steps
+    if owners > _PANEL_ANNOTATORS and bound < _NEAR_ENOUGH * crowd.cost:
+        by_panels, spent = panels_bound(crowd)
+        bound, steps = max(bound, by_panels), steps + spent
+    elif owners <= _PANEL_ANNOTATORS and crowd.cost - bound > TOLERANCE:
+        bound = max(bound, pairwise_bound(graph))
+    return crowd.leader, crowd.cost, bound, 500 + steps // 1000

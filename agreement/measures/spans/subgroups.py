@@ -1,9 +1,9 @@
 """Aligns some of a document's annotators: each pair of them, and all but one."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import combinations, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, islice
 from math import comb
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,22 +13,22 @@ from agreement.measures.chance.sampling import (
     Samples,
     align,
     aligned_samples,
-    pack_documents,
     shuffler,
 )
 from agreement.measures.inputs import Document, Settings
 from agreement.measures.scope import Scope
-from agreement.measures.solver.problems import Solution, batches
+from agreement.measures.solver.problems import Problems, Solution, batches
 from agreement.measures.spans.categorial import aligned_pairs
 from agreement.measures.spans.disorder import MOST_REALIGNED, Chance, first_samples
 from agreement.measures.spans.matches import count_matches, marks_of
-from agreement.measures.spans.positions import has_spans
-from agreement.measures.spans.units import Packed
+from agreement.measures.spans.units import Packed, counting, first_spans
 
 MOST_PAIRED = 32  # annotators of one document
 SUBGROUP_SAMPLES = 10
 _SPANS_AT_ONCE = 50_000
 
+Members = tuple[int, ...]  # indices of a document's submissions
+Item = TypeVar("Item")
 Rows = list[list[float]]  # for each subgroup: cost, number of spans, and the unproven part of the cost
 
 
@@ -38,9 +38,9 @@ def subgroup_samples(annotators: int, settings: Settings) -> int:
     return min(first, max(SUBGROUP_SAMPLES, first // max(1, comb(annotators, 2))))
 
 
-def subgroups(annotators: int, scope: Scope) -> dict[str, list[tuple[int, ...]]]:
+def subgroups(annotators: int, scope: Scope) -> dict[str, list[Members]]:
     """Those to align anew. Two annotators are the document itself, and three less one are a pair."""
-    everyone, found = range(annotators), dict[str, list[tuple[int, ...]]]()
+    everyone, found = range(annotators), dict[str, list[Members]]()
     if ("pairs" in scope and 2 < annotators <= MOST_PAIRED) or ("annotators" in scope and annotators == 3):
         found["pairs"] = list(combinations(everyone, 2))
     if "annotators" in scope and 3 < annotators <= MOST_REALIGNED:
@@ -49,36 +49,51 @@ def subgroups(annotators: int, scope: Scope) -> dict[str, list[tuple[int, ...]]]
 
 
 def align_subgroups(
-    documents: Sequence[Document], settings: Settings, scope: Scope, pulse: Pulse
+    documents: Sequence[Document], packed: Packed, settings: Settings, scope: Scope, pulse: Pulse
 ) -> tuple[list[dict[str, Rows]], list[dict[str, list[Samples]]]]:
     """For each document its subgroups' observed rows, and their samples if the model is `shuffle`."""
-    observed: list[dict[str, Rows]] = [{} for _ in documents]
-    expected: list[dict[str, list[Samples]]] = [{} for _ in documents]
-    parts, rows, wanted = [], [], []
-    for document, seen, chance in zip(documents, observed, expected, strict=True):
-        count = subgroup_samples(len(document.submissions), settings) if settings.chance == "shuffle" else 0
-        for name, groups in subgroups(len(document.submissions), scope).items():
-            seen[name] = [[0.0] * 3 for _ in groups]
-            chance[name] = [Samples(costs=[0.0] * count, spans=[0] * count, gaps=[]) for _ in groups]
-            extent = document.extent
-            for members, row, samples in zip(groups, seen[name], chance[name], strict=True):
-                part = replace(
-                    document, submissions=[document.submissions[a] for a in members], length=extent
-                )
-                if has_spans(part):
-                    parts.append(part)
-                    rows.append((row, samples))
-                    wanted.append(range(count))
-    sizes = np.array([sum(len(s.spans) for s in part.submissions) for part in parts])
-    for batch in batches(sizes, _SPANS_AT_ONCE):
-        packed = pack_documents(parts[batch], settings)
-        found = align(packed.problems, packed.dissimilarity, pulse)
-        terms = np.column_stack([found.cost, np.diff(packed.problems.offsets), found.cost - found.bound])
-        drawn = aligned_samples(shuffler(parts[batch], packed, settings), wanted[batch], pulse)
-        for (row, samples), values, new in zip(rows[batch], terms.round(7).tolist(), drawn, strict=True):
-            row[:] = values
-            samples.update(new)
-    return observed, expected if settings.chance == "shuffle" else [{} for _ in documents]
+    needed = [subgroups(len(document.submissions), scope) for document in documents]
+    rows: Rows = []
+    drawn: list[Samples] = []
+    for which, problems in _problems_of(packed, [list(chain(*own.values())) for own in needed]):
+        found, sizes = align(problems, packed.dissimilarity, pulse), np.diff(problems.offsets)
+        rows += np.column_stack([found.cost, sizes, found.cost - found.bound]).round(7).tolist()
+        if settings.chance == "shuffle":
+            own = [documents[index] for index in which.tolist()]
+            wanted = [range(subgroup_samples(len(document.submissions), settings)) for document in own]
+            drawn += aligned_samples(
+                shuffler(own, packed._replace(problems=problems), settings), wanted, pulse
+            )
+    return _divided(rows, needed), _divided(drawn, needed) if drawn else [{} for _ in documents]
+
+
+def _divided(items: list[Item], needed: Sequence[dict[str, list[Members]]]) -> list[dict[str, list[Item]]]:
+    left = iter(items)
+    return [{name: list(islice(left, len(groups))) for name, groups in own.items()} for own in needed]
+
+
+def _problems_of(
+    packed: Packed, groups: Sequence[Sequence[Members]]
+) -> Iterator[tuple[np.ndarray, Problems]]:
+    """Each document's groups of submissions as problems, some at a time, with their documents' indices."""
+    whole, first_span = packed.problems, first_spans(packed.problems)
+    first_owner = np.cumsum(whole.annotators) - whole.annotators
+    owner_of = np.argsort(np.repeat(first_owner, whole.annotators) + packed.submissions)
+    which = np.repeat(np.arange(len(groups)), [len(own) for own in groups])
+    places = np.fromiter(map(len, chain(*groups)), np.int64, len(which))
+    group, edges = np.repeat(np.arange(len(which)), places), np.append(0, np.cumsum(places))
+    members = np.fromiter(chain.from_iterable(chain(*groups)), np.int64, len(group))
+    owners = owner_of[first_owner[which[group]] + members]
+    owners = owners[np.lexsort((owners, group))]  # the packed order owes nothing to that of the input
+    sizes = np.diff(first_span)[owners]
+    offsets = np.append(0, np.cumsum(sizes))[edges]
+    for part in batches(np.diff(offsets), _SPANS_AT_ONCE):
+        own = slice(edges[part.start], edges[part.stop])
+        spans = np.repeat(first_span[owners[own]], sizes[own]) + counting(sizes[own])
+        fields = whole.start[spans], whole.end[spans], whole.category[spans]
+        owner = np.repeat(counting(places[part]), sizes[own])
+        begins = offsets[part.start : part.stop + 1] - offsets[part.start]
+        yield which[part], Problems(begins, places[part], *fields, owner)
 
 
 def borrow_for_subgroups(
