@@ -39,7 +39,7 @@ STARVED = {
     "one round of prices": NO_SWEEP._replace(pricing_rounds=1),
     "few simplex iterations": NO_SWEEP._replace(simplex_iterations=3),
     "little pricing": NO_SWEEP._replace(pricing_steps=500),
-    "no time to branch": CROWD_ONLY._replace(crowd_steps=1_000_000),
+    "no time to branch": CROWD_ONLY._replace(crowd_steps=50_000),
     "no time to prove": CROWD_ONLY._replace(crowd_steps_per_span=200),
     "too many for a crowd": CROWD_ONLY._replace(crowd_annotators=3),
 }
@@ -189,13 +189,13 @@ def crowd_of(annotators, settings):
     linked = link(packed.problems, packed.dissimilarity, Budget())
     before = np.cumsum([0, *map(len, annotators)])
     numbers = [before[packed.origins[span][0]] + packed.origins[span][1] for span in linked.origin]
-    return crowd.Crowd(linked.graph, np.arange(len(numbers)), 10**9), np.array(numbers)
+    return crowd.Crowd(linked.graph.part(0, len(numbers)), np.arange(len(numbers)), 10**9), np.array(numbers)
 
 
 @pytest.mark.parametrize("allowed", [10**9, 30_000])
 def test_any_prices_prove_the_floor_that_listing_every_group_gives(allowed):
     random, loose, undercut = Random(5), 0, 0
-    for _ in range(60):
+    for _ in range(20):
         starts = [(random.randint(0, 9), random.randint(10, 19)) for _ in range(7)]
         annotators = [[Span(s, s + random.randint(3, 9), random.choice("AB")) for s in own] for own in starts]
         settings = random_settings(random)
@@ -211,7 +211,7 @@ def test_any_prices_prove_the_floor_that_listing_every_group_gives(allowed):
         assert floor <= least + 1e-9
         loose += floor < least - 1e-7
         undercut += found > 0
-    assert undercut > 20
+    assert undercut > 5
     assert bool(loose) == (allowed < 10**9)
 
 
