@@ -7,7 +7,7 @@ from accordant.manual import views as manual
 from annotation.views.joining import join_class
 
 APPS_WITH_API = ["projects", "guidelines", "annotation", "agreement", "curation", "search", "quantification"]
-handler404, handler500 = views.not_found, views.server_error
+handler400, handler404, handler500 = views.bad_request, views.not_found, views.server_error
 
 urlpatterns = [
     path("", include("annotation.editor.urls")),  # Routes are tried in order, and most requests are saves.

@@ -10,7 +10,9 @@ from django.views.decorators.http import require_POST
 
 from agreement.overview import entries, for_lead
 from common.api import error_body
-from common.middleware import outage_response
+from common.errors import Refusal
+from common.limit_words import why_too_large
+from common.middleware import explanation, outage_response
 from guidelines.queries import latest_version
 from jobs.queue import workers_alive
 from projects.access import access_project
@@ -37,6 +39,11 @@ def add_demo(request: HttpRequest) -> HttpResponse:
     from accordant.demo import create_demo
 
     return redirect(create_demo(cast(User, request.user)))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    reason = why_too_large(exception)
+    return (reason and explanation(request, Refusal(reason))) or defaults.bad_request(request, exception)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

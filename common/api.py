@@ -17,12 +17,15 @@ from rest_framework.views import exception_handler
 
 from common.direction import without_reversals
 from common.errors import Refusal
+from common.limit_words import reword_serializers, why_too_large, with_place
 
 CODES = {400: "invalid", 401: "not_authenticated", 403: "permission_denied", 404: "not_found"}
 CONFIRM = OpenApiParameter(
     "confirm", description="Its name. Without it, the answer is 409 and says what would go."
 )
 Body = TypeVar("Body", bound=BaseModel)
+
+reword_serializers()
 
 
 class JobSerializer(serializers.Serializer[Any]):
@@ -69,7 +72,7 @@ def validated(shape: type[Body], body: bytes) -> Body:
         # Pydantic's reader also refuses lone surrogates, which no database can store.
         return shape.model_validate_json(body)
     except ValidationError as error:
-        problems = [f"{'.'.join(map(str, p['loc'])) or 'body'}: {p['msg']}" for p in error.errors()[:20]]
+        problems = [with_place(problem) for problem in error.errors()[:20]]
         raise Refusal("The request is not valid.", problems) from error
 
 
@@ -79,7 +82,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     if isinstance(error, RecursionError):
         error = exceptions.ParseError("The request is nested too deeply.")
     elif isinstance(error, SuspiciousOperation):
-        error = exceptions.ParseError(str(error))
+        error = exceptions.ParseError(why_too_large(error) or str(error))
     response = exception_handler(error, context)
     if response is None:
         return None

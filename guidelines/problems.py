@@ -2,6 +2,8 @@
 
 from pydantic_core import ErrorDetails
 
+from common.limit_words import in_words
+
 _SINGULAR = {
     "categories": "Category",
     "questions": "Question",
@@ -42,12 +44,8 @@ def described(error: ErrorDetails) -> str:
                 f"there are {len(error['input']):,} {things}, and {_OWNERS.get(things, 'a guideline')} "
                 f"can have at most {limits['max_length']:,}"
             )
-        case "string_too_long":
-            message = f"has {len(error['input']):,} characters, and can have at most {limits['max_length']:,}"
-        case "string_too_short":
-            message = "is empty"
         case _:
-            message = error["msg"].removeprefix("Value error, ")
+            message = in_words(error)
     if location[-3:-2] in (["label_details"], ["choice_details"]) and location[-1] == "name":
         location.pop()  # The same fault is found in the list of names, and is to be told once.
     steps: list[str] = []

@@ -13,6 +13,7 @@ from pydantic_core import from_json, to_json
 from typing_extensions import TypedDict
 
 from common.errors import Refusal
+from common.limit_words import with_place
 from exchange.archive import format as current
 from exchange.archive.checks import Row
 from exchange.archive.format import KIND, MANIFEST, PASSED_OVER, TABLES
@@ -171,5 +172,4 @@ def _validator(table: Table) -> TypeAdapter[Any]:
 def _cause(error: Exception) -> str:
     if not isinstance(error, ValidationError):
         return str(error)
-    first = error.errors(include_input=False)[0]
-    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    return with_place(error.errors()[0], "the row")

@@ -19,6 +19,7 @@ from exchange.formats.json_files.values import (
     span_id_in,
 )
 from exchange.formats.kinds import are_all, kinds_of, of_kind
+from exchange.formats.limits import MOST_SPANS, too_many_spans
 from exchange.formats.offsets import CODE_POINTS, UTF_16, Offsets, Quoted, Ruler
 from exchange.formats.problems import Malformed
 from exchange.formats.reading import Reading
@@ -216,9 +217,11 @@ def _annotation(entry: dict[str, Any]) -> Annotation:
         is_label = is_export and isinstance(value, str) and name not in typed
         return Label(value) if is_label else value_of(name, value, "an answer")
 
+    if len(spans := as_list(entry.get("spans"), "“spans”")) > MOST_SPANS:
+        raise Malformed(too_many_spans(len(spans)))
     annotation = Annotation(
         annotator=as_name(entry.get("annotator"), "an annotation's “annotator”"),
-        spans=[_span(span, value_of) for span in as_list(entry.get("spans"), "“spans”")],
+        spans=[_span(span, value_of) for span in spans],
         labels={
             as_name(q, "a question"): answer_of(q, answer)
             for q, answer in labels.items()

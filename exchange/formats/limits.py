@@ -27,3 +27,7 @@ MOST_CROSSED = 200_000  # items in a cross-table
 MOST_SPANS = 50_000
 MOST_RELATIONS = 50_000
 MOST_PIECES = 100  # of one span
+
+
+def too_many_spans(count: int) -> str:
+    return f"one submission has {count:,} spans; the limit is {MOST_SPANS:,}."

@@ -14,6 +14,10 @@ from exchange.formats.problems import BadInput
 _BYTE_ORDER_MARK = "\ufeff"
 
 
+class LineTooLong(BadInput):
+    """No format can read the file, so none need try after the first."""
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """A file to be read. `open` must start from the beginning each time, since files are read repeatedly."""
@@ -49,7 +53,7 @@ class Source:
     def lines(self) -> Iterator[str]:
         for line in self._decoded(io.TextIOWrapper.readline, LONGEST_LINE + 1):
             if len(line) >= LONGEST_LINE:
-                raise BadInput([f"{self.name}: a line is longer than {LONGEST_LINE:,} characters."])
+                raise LineTooLong([f"{self.name}: a line is longer than {LONGEST_LINE:,} characters."])
             yield line
 
     def chunks(self, length: int) -> Iterator[str]:

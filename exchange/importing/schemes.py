@@ -17,7 +17,16 @@ from exchange.importing.codes import describe, names_to_add
 from exchange.importing.structure import UsedStructure
 from guidelines.actions import parse_scheme
 from guidelines.kinds import kind_of
-from guidelines.scheme import COLORS, MOST_LABELS, Attribute, Category, Question, Scheme
+from guidelines.scheme import (
+    COLORS,
+    MOST_CATEGORIES,
+    MOST_LABELS,
+    MOST_QUESTIONS,
+    Attribute,
+    Category,
+    Question,
+    Scheme,
+)
 
 
 def contradicted_kinds(scheme: Scheme, choices: Choices) -> Iterator[str]:
@@ -29,6 +38,16 @@ def contradicted_kinds(scheme: Scheme, choices: Choices) -> Iterator[str]:
         if stated and stated != question.kind:
             has, given = KINDS[question.kind].lower(), KINDS[stated].lower()
             yield f"In the guideline, “{question.name}” takes {has}, and not {given}."
+
+
+def _refuse_too_many(vocabulary: Vocabulary) -> None:
+    """The scheme would say so too, but making thousands of categories first takes seconds."""
+    for things, count, most in (
+        ("categories", len(vocabulary.categories), MOST_CATEGORIES),
+        ("questions", sum(bool(uses.count) for uses in vocabulary.questions.values()), MOST_QUESTIONS),
+    ):
+        if count > 2 * most:  # Near the limit, only the scheme can tell which names are new.
+            raise Refusal(f"There are {count:,} {things}, and a guideline can have at most {most:,}.")
 
 
 @dataclass
@@ -43,17 +62,20 @@ class Extension:
 
     def of(self, scheme: Scheme, vocabulary: Vocabulary, structure: UsedStructure) -> Scheme:
         """The published scheme, or an earlier extension of it, with the file's names added."""
+        _refuse_too_many(vocabulary)
         extended = scheme.model_copy(deep=True)
         categories = {category.name: category for category in extended.categories}
         drafted = {c.name: c.id for c in self.draft.categories if c.id not in scheme.category_names()}
+        keys = {category.key for category in extended.categories}
         for name in (new := names_to_add(self.codes, vocabulary.categories, categories)):
             categories[name] = Category(
                 id=drafted.get(name, secrets.token_hex(4)),
                 name=name,
-                key=free_key(name, {category.key for category in extended.categories}),
+                key=free_key(name, keys),
                 color=COLORS[len(categories) % len(COLORS)],
             )
             extended.categories.append(categories[name])
+            keys.add(categories[name].key)
         self.guesses += describe(new, categories, self.codes)
         for (category, name), uses in vocabulary.attributes.items():
             self._add_attribute(categories[category], name, uses)

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from common.errors import Refusal
+from common.limit_words import with_place
 from predictions.language.models import Endpoint, host_of
 from predictions.language.permission import require_served
 from predictions.models import Run, Source
@@ -28,7 +29,7 @@ def checked_settings(given: dict[str, Any]) -> Settings:
     try:
         return Settings.model_validate(given)
     except ValidationError as error:
-        problems = [f"{'.'.join(map(str, own['loc']))}: {own['msg']}" for own in error.errors()]
+        problems = [with_place(own, "settings") for own in error.errors()]
         raise Refusal("The run's settings are not valid.", problems) from None
 
 

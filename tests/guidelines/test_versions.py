@@ -60,7 +60,7 @@ def test_an_empty_scheme_is_not_published(cast):
             "Question 1 label 2: has 151 characters, and can have at most 150",
         ),
         ({**SCHEME, "distances": [{"first": "person", "second": "gone", "value": 0.5}]}, "two different"),
-        ({**SCHEME, "distances": [{"first": "person", "second": "place", "value": 2}]}, "less than or equal"),
+        ({**SCHEME, "distances": [{"first": "person", "second": "place", "value": 2}]}, "can be at most 1"),
     ],
 )
 def test_a_bad_scheme_says_what_is_wrong(scheme, message):

@@ -17,6 +17,7 @@ from exchange.formats.limits import (
     LONGEST_SPAN_ID,
     LONGEST_TEXT,
     MOST_SPANS,
+    too_many_spans,
 )
 from exchange.formats.problems import Code
 from exchange.formats.reading import Reading
@@ -154,7 +155,7 @@ def _faults(record: Record, *, has_text: bool) -> Iterator[str]:
 def _annotation_faults(annotation: Annotation, length: int | None) -> Iterator[str]:
     """`length` is the text's. Spans that are measured without one may lie anywhere."""
     if len(annotation.spans) > MOST_SPANS:
-        yield f"one submission has {len(annotation.spans):,} spans; the limit is {MOST_SPANS:,}."
+        yield too_many_spans(len(annotation.spans))
         return
     names = {annotation.annotator, annotation.round or "", *annotation.labels}
     for value in annotation.labels.values():

@@ -9,7 +9,7 @@ from typing import Any
 from exchange.formats.json_files.values import DECODER, TOO_DEEP, json_lines
 from exchange.formats.limits import LONGEST_LINE
 from exchange.formats.problems import BadInput, Problems
-from exchange.formats.sources import Source
+from exchange.formats.sources import LineTooLong, Source
 from exchange.formats.tables.headings import TEXT, plain
 from exchange.formats.tables.sheets import sample_of
 
@@ -31,6 +31,8 @@ def first_entries(source: Source, most: int | None = None) -> list[Any]:
     def readable() -> Iterator[Any]:
         try:
             yield from (entry for _, entry in entries_in(source, Problems()))
+        except LineTooLong:
+            raise
         except BadInput:
             return
 
@@ -100,7 +102,7 @@ class _Window:
         rest = self.text[self.at :]
         if len(rest) >= LONGEST_LINE:
             cause = f"this entry is not valid JSON, or has over {LONGEST_LINE:,} characters, the limit."
-            raise BadInput([f"{self.place()}: {cause} Write one document a line."])
+            raise LineTooLong([f"{self.place()}: {cause} Write one document a line."])
         more = "".join(islice(self.chunks, 1 + len(rest) // _CHUNK))
         self.text, self.at = rest + more, 0
         return bool(more)

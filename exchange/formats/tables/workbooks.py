@@ -31,7 +31,10 @@ def sheets_in(
     entries = opened(source.name, stream).infolist()
     held = sum(entry.file_size for entry in entries if not re.search("/(worksheets|media)/", entry.filename))
     if sum(entry.file_size for entry in entries) > LARGEST_WORKBOOK or held > LARGEST_SHARED_PART:
-        raise BadInput([f"{source.name}: unpacked, this workbook is over the limit. Save it as CSV."])
+        limit = f"{LARGEST_WORKBOOK:,} bytes, of which {LARGEST_SHARED_PART:,} for strings and styles"
+        raise BadInput(
+            [f"{source.name}: unpacked, this workbook is over the limit of {limit}. Save it as CSV."]
+        )
     results = cache(partial(_load, source.name, stream, data_only=True))
     worksheets = _load(source.name, stream, data_only=False).worksheets
     for worksheet in worksheets:
