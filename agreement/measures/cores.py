@@ -69,14 +69,14 @@ def in_threads(work: Callable[[Item, Pulse], Done], items: Sequence[Item], pulse
 
 
 def in_processes(
-    work: Callable[[Item, Pulse], Done], items: Sequence[Item], pulse: Pulse
+    work: Callable[[Item, Pulse], Done], items: Sequence[Item], pulse: Pulse, *, is_worth_it: bool = True
 ) -> Generator[Done, None, None]:
     """The work on each item, for seconds of work that is mostly Python's. It must be possible to pickle both.
 
     The caller begins at the front and helpers at the back. The caller never waits: it does whatever it finds
     undone. So a helper that starts slowly, fails or cannot be started at all only saves less time.
     """
-    helpers = min(len(items), usable_cores(), MOST_PROCESSES) - 1
+    helpers = min(len(items), usable_cores(), MOST_PROCESSES) - 1 if is_worth_it else 0
     if helpers < 1 or multiprocessing.current_process().daemon:  # A daemon may have no children.
         yield from (work(item, pulse) for item in items)
         return

@@ -1,8 +1,9 @@
 """Measures a whole round in one process."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,6 +21,8 @@ from agreement.measures.inputs import (
     Settings,
     Structure,
 )
+from agreement.measures.pooling.entries import ledger_of
+from agreement.measures.pooling.figures import pool_figures
 from agreement.measures.pooling.summaries import (
     Donors,
     Summary,
@@ -32,7 +35,7 @@ from agreement.measures.pooling.summaries import (
     summarize,
 )
 from agreement.measures.results import Result
-from agreement.measures.scope import ON_STRUCTURE, Scope, scope_of
+from agreement.measures.scope import NO_ALIGNMENTS, ON_STRUCTURE, Scope, scope_of
 from agreement.measures.shapes import RoundResult
 from agreement.measures.solver.problems import batches
 from agreement.measures.spans.disorder import first_samples
@@ -84,37 +87,51 @@ def pooled_measures(
     structure: Structure = NO_STRUCTURE,
 ) -> RoundResult:
     """What `measure` returns, without the evidence that only `compare` reads."""
+    report = progress or (lambda share: None)
+    summaries = _summaries(given, settings, scope, report, attributes, structure)
+    pooled = pool(
+        summaries,
+        questions=questions,
+        attributes=attributes,
+        structure=structure,
+        settings=settings,
+        only=scope,
+    )
+    report(1.0)
+    return pooled
+
+
+def _summaries(
+    given: Sequence[Document],
+    settings: Settings,
+    scope: Scope,
+    report: Callable[[float], None] = lambda share: None,
+    attributes: Attributes | None = None,
+    structure: Structure = NO_STRUCTURE,
+) -> list[Summary]:
+    """Each document's summary, with all the chance samples that the round needs."""
     check_sample_count(given, settings)
-    by_id = {document.id: document for document in given}
+    # Without a text, the extent takes a pass over the spans, and it is often asked for.
+    by_id = {own.id: own if own.text else replace(own, length=own.extent) for own in given}
     if len(by_id) < len(given):
         repeated = Counter(document.id for document in given).most_common(1)[0][0]
         raise ValueError(f"Several documents have the id {repeated!r}. Give each its own.")
-    for document in given:
-        document.check()
-    documents = sorted(given, key=lambda document: donor_order(document.id, document.extent))
-    done, report = 0.0, progress or (lambda share: None)
+    documents = sorted(by_id.values(), key=lambda document: donor_order(document.id, document.extent))
+    done = 0.0
 
     def pulse() -> None:
         report(done)
 
     parts = list(batches(np.array([_work(document) for document in documents]), _BATCH_WORK))
-    models = [model for model in BORROWING if f"gamma_{model}" in scope]
-    outlines = [Outline(d.id, d.extent, len(d.submissions), *breadth_of(d)) for d in given if models]
-    donors = {
-        model: {name: [by_id[donor] for donor in own] for name, own in donor_ids(outlines, model).items()}
-        for model in models
-    }
+    donors = _donors(by_id, scope)
     begin = partial(_first_pass, settings, scope, attributes, structure)
     shares = [(documents[part], _donors_of(documents[part], donors)) for part in parts]
-    is_many = len(documents) >= _MANY_DOCUMENTS
     summaries: list[Summary] = []
-    with closing(
-        in_processes(begin, shares, pulse) if is_many else (begin(s, pulse) for s in shares)
-    ) as begun:
+    with closing(in_processes(begin, shares, pulse, is_worth_it=len(given) >= _MANY_DOCUMENTS)) as begun:
         for number, own_summaries in enumerate(begun, 1):
             summaries += own_summaries
             report(done := _FIRST_PASS * number / len(parts))
-    while True:
+    while not settings.samples:
         samples = samples_wanted(summaries, settings, only=scope)
         if not any(lacks(s, samples, [m for m in donors if s["id"] in donors[m]]) for s in summaries):
             break
@@ -127,16 +144,7 @@ def pooled_measures(
             )
             report(done := done + step)
     finished = {summary["id"]: summary for summary in summaries}
-    pooled = pool(
-        [finished[name] for name in by_id],
-        questions=questions,
-        attributes=attributes,
-        structure=structure,
-        settings=settings,
-        only=scope,
-    )
-    report(1.0)
-    return pooled
+    return [finished[name] for name in by_id]
 
 
 def gamma(documents: Iterable[Document], settings: Settings = DEFAULTS) -> Result:
@@ -147,9 +155,22 @@ def gamma(documents: Iterable[Document], settings: Settings = DEFAULTS) -> Resul
     >>> gamma([Document("d", "Ada met Tom.", [Submission("a", ada), Submission("b", ada)])])["value"]
     1.0
     """
-    return pooled_measures(list(documents), None, settings, scope_of(["gamma"], settings))["measures"][
-        "gamma"
-    ]
+    scope = scope_of(["gamma", NO_ALIGNMENTS], settings)
+    ledger = ledger_of(_summaries(list(documents), settings, scope))
+    return pool_figures(ledger, questions=[], settings=settings, only=scope).figures["measures"]["gamma"]
+
+
+def _donors(by_id: Mapping[str, Document], scope: Scope) -> Donors:
+    models, outlines = [model for model in BORROWING if f"gamma_{model}" in scope], []
+    for document in by_id.values() if models else ():
+        document.check()  # It may lend its spans before its own turn comes.
+        outlines.append(
+            Outline(document.id, document.extent, len(document.submissions), *breadth_of(document))
+        )
+    return {
+        model: {name: [by_id[donor] for donor in own] for name, own in donor_ids(outlines, model).items()}
+        for model in models
+    }
 
 
 def _donors_of(documents: Sequence[Document], donors: Donors) -> Donors:

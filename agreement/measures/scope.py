@@ -28,6 +28,7 @@ OF_QUESTIONS = (
     "gwet_ac2",
 )
 NAMES = (*MEASURES, *ON_STRUCTURE, *OF_QUESTIONS, *TABLES, ATTRIBUTES, GIVEN)
+NO_ALIGNMENTS = "no alignments"  # In a scope, this spares listing the groups, for a caller that shows none.
 
 Only = Collection[str] | None
 Scope = frozenset[str]
@@ -38,7 +39,7 @@ def scope_of(only: Only, settings: Settings) -> Scope:
     if only is None:
         only = set(NAMES).difference(BY_MODEL)
     names = {only} if isinstance(only, str) else set(only)
-    if unknown := names.difference(NAMES):
+    if unknown := names.difference(NAMES, [NO_ALIGNMENTS]):
         raise ValueError(f"There is no measure {min(unknown)!r}. Choose from {', '.join(NAMES)}.")
     if names.intersection(OF_QUESTIONS):
         names.update(ON_LABELS)

@@ -3,12 +3,14 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from agreement.measures.inputs import Document
 from agreement.measures.pooling.intervals import unit_key
 
 NEIGHBOURS = 20
+_EDGES = itemgetter(0, 1)
 LEAST_TOLERANCE = 0.03  # Texts whose lengths are within 3% are always alike.
 
 
@@ -24,7 +26,7 @@ class Outline(NamedTuple):
 
 def breadth_of(document: Document) -> tuple[int, float]:
     """An outline's `spans` and `breadth`. Spans of one annotator with the same edges count once."""
-    lengths = [end - start for s in document.submissions for start, end in {span[:2] for span in s.marked}]
+    lengths = [end - start for s in document.submissions for start, end in set(map(_EDGES, s.marked))]
     return len(lengths), math.fsum(lengths) / (document.extent or 1)
 
 

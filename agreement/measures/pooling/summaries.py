@@ -104,7 +104,12 @@ def summarize(
         _align([documents[i] for i in part], [summaries[i] for i in part], settings, scope, pulse)
     for document, summary in zip(documents, summaries, strict=True):
         groups = summary["disorders"]["alignment"] if summary["disorders"] else []
-        unusual = [span for own in document.submissions for span in own.spans if any(span[4:])]
+        unusual = [
+            span
+            for own in document.submissions
+            for span in own.spans
+            if len(span) > 4 and (span[4] or span[-1])
+        ]
         if any(map(fixed_of, unusual)):
             summary["given"] = given_in(document, by_edges := groups_by_edges(document))
             groups = groups + by_edges
@@ -202,12 +207,13 @@ def _tally(document: Document, scope: Scope) -> Summary:
     given = [{question: plain(answer) for question, answer in s.labels.items()} for s in submissions]
     questions = sorted({question for own in given for question in own if own[question] is not None})
     on_tokens = len(submissions) > 1 and scope.intersection(ON_TOKENS)
+    marked = [submission.marked for submission in submissions]
     return Summary(
         id=document.id,
         length=document.extent,
         annotators=[submission.annotator for submission in submissions],
-        marked=[len(submission.marked) for submission in submissions],
-        spans=dict(Counter(span[2] for submission in submissions for span in submission.marked)),
+        marked=list(map(len, marked)),
+        spans=dict(Counter([span[2] for own in marked for span in own])),
         breadth=list(breadth_of(document)),
         answers={question: [own.get(question) for own in given] for question in questions},
         attributes={},

@@ -7,7 +7,7 @@ import numpy as np
 
 from agreement.measures.chance.sampling import Pulse, Sampler, Samples, Solved, align, aligned_samples
 from agreement.measures.inputs import Document, Settings
-from agreement.measures.scope import Scope
+from agreement.measures.scope import NO_ALIGNMENTS, Scope
 from agreement.measures.solver.problems import Dissimilarity, Problems, Solution
 from agreement.measures.spans.alignment import Group, read_groups
 from agreement.measures.spans.categorial import (
@@ -120,6 +120,7 @@ def observe(
         for stretch, categorial in zip(stretches, sums, strict=True):
             stretch["categorial"] = shortened(categorial)
     missed, boundary = _parts_of_cost(problems, solution, dissimilarity)
+    alignments = [[] for _ in documents] if NO_ALIGNMENTS in scope else read_groups(packed, solution)
     disorders = [
         Disorders(
             spans=int(sizes[index]),
@@ -131,7 +132,7 @@ def observe(
             alignment=alignment,
             stretches=stretches[edges[index] : edges[index + 1]],
         )
-        for index, alignment in enumerate(read_groups(packed, solution))
+        for index, alignment in enumerate(alignments)
     ]
     if "gamma_position" in scope and dissimilarity.alpha:
         by_position = align(problems, dissimilarity._replace(beta=0.0), pulse)
@@ -149,7 +150,7 @@ def _parts_of_cost(
     count, pairs = len(problems.annotators), problems.annotators * (problems.annotators - 1) / 2
     own = np.repeat(np.arange(count), np.diff(problems.offsets))
     aligned = aligned_pairs(problems, solution.leader, dissimilarity.table)
-    groups = np.bincount(own[np.unique(solution.leader)], minlength=count)
+    groups = np.bincount(own[solution.leader == np.arange(len(own))], minlength=count)
     missed = groups - np.bincount(own[aligned.one], minlength=count) / pairs
     boundary = dissimilarity.alpha * np.bincount(own[aligned.one], aligned.position, count) / pairs
     return missed.tolist(), boundary.tolist()
