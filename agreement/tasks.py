@@ -1,12 +1,10 @@
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from agreement.comparing import comparisons
 from agreement.computing import details, headline, parts, storing
 from agreement.computing.blocks import Block, Tallier
 from agreement.computing.whole import Measured
+from agreement.measures.garbage import without_garbage_collection
 from agreement.measures.pooling.ground import chance_in
 from agreement.models import Report, RoundSums
 from agreement.pooled import sums
@@ -15,18 +13,8 @@ from common.errors import Refusal
 from jobs.registry import Run, handler
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """A round's summaries are millions of objects without cycles, which each collection would walk again."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
 @handler("report")
-@_without_garbage_collection()
+@without_garbage_collection()
 def compute_report(
     run: Run, report_id: int, revision: int | None = None, passes: int = 0, chance: list[Any] | None = None
 ) -> None:
@@ -47,7 +35,7 @@ def compute_report(
 
 
 @handler("report.align")
-@_without_garbage_collection()
+@without_garbage_collection()
 def align_part(
     run: Run, report_id: int, document_ids: list[int], all_given: bool, are_neighbours: bool
 ) -> None:
@@ -68,7 +56,7 @@ def sample_part(run: Run, report_id: int, donors: list[tuple[int, list[int]]], s
 
 
 @handler("report.tally")
-@_without_garbage_collection()
+@without_garbage_collection()
 def tally_part(run: Run, report_id: int, chance: list[Any], blocks: list[list[Any]]) -> None:
     details.tally(run, Tallier(_report(report_id), chance), [Block(*own) for own in blocks])
 

@@ -57,7 +57,8 @@ def compiled_dissimilarity() -> CombinedCategoricalDissimilarity:
     small, dissimilarity = Continuum(), CombinedCategoricalDissimilarity(alpha=1, beta=1)
     for number in range(40):
         small.add("ab"[number % 2], Segment(number, number + 2), "xyz"[number % 3])
-    small.compute_gamma(dissimilarity, 2, sampler=ShuffleContinuumSampler(), fast=True)
+    small.compute_gamma(dissimilarity, 2, sampler=ShuffleContinuumSampler())
+    small.get_fast_alignment(dissimilarity, 2)
     return dissimilarity
 
 

@@ -1,5 +1,6 @@
 """Shares work among the cores. Results come in order, so no figure depends on how many there are."""
 
+import gc
 import multiprocessing
 import signal
 from collections import deque
@@ -89,7 +90,7 @@ def in_processes(
             with suppress(OSError, RuntimeError):
                 while back > index and sum(not future.done() for future in given.values()) < 3 * helpers:
                     pool = pool or ProcessPoolExecutor(
-                        helpers, timeout=SECONDS_IDLE, initializer=_leave_interrupts_to_caller
+                        helpers, timeout=SECONDS_IDLE, initializer=_prepare_helper
                     )
                     given[back] = pool.submit(_on_one_core, work, items[back])
                     back -= 1
@@ -107,5 +108,6 @@ def _on_one_core(work: Callable[[Item, Pulse], Done], item: Item, pulse: Pulse =
         return work(item, pulse)
 
 
-def _leave_interrupts_to_caller() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _prepare_helper() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller, who then ends its helpers.
+    gc.set_threshold(100_000)  # The work makes many objects and next to no cycles.

@@ -12,6 +12,7 @@ from agreement.measures.chance.donors import Outline, breadth_of, donor_order
 from agreement.measures.chance.expected import BORROWING
 from agreement.measures.comparing.evidence import packed, without_free_text
 from agreement.measures.cores import Pulse, in_processes
+from agreement.measures.garbage import without_garbage_collection
 from agreement.measures.inputs import (
     DEFAULTS,
     NO_STRUCTURE,
@@ -21,6 +22,7 @@ from agreement.measures.inputs import (
     Settings,
     Structure,
 )
+from agreement.measures.interrupts import plain_interrupts
 from agreement.measures.pooling.entries import ledger_of
 from agreement.measures.pooling.figures import pool_figures
 from agreement.measures.pooling.summaries import (
@@ -68,12 +70,13 @@ def measure(
     """
     given = without_free_text(list(documents), questions)
     scope, structure = scope_of(only, settings), structure or structure_in(given)
-    found = pooled_measures(given, questions, settings, scope, progress, attributes, structure)
+    with without_garbage_collection(is_worth_it=len(given) >= _MANY_DOCUMENTS):
+        found = pooled_measures(given, questions, settings, scope, progress, attributes, structure)
+        found["resampling"]["evidence"] = packed(given, questions, attributes, structure)
     # A measure that was asked for by name is there even if the documents have no such structure.
     for name in ON_STRUCTURE if only is not None else ():
         if name in scope:
             found["measures"].setdefault(name, FORMULAS[name].of(None))
-    found["resampling"]["evidence"] = packed(given, questions, attributes, structure)
     return found
 
 
@@ -101,6 +104,7 @@ def pooled_measures(
     return pooled
 
 
+@plain_interrupts()
 def _summaries(
     given: Sequence[Document],
     settings: Settings,
@@ -155,8 +159,9 @@ def gamma(documents: Iterable[Document], settings: Settings = DEFAULTS) -> Resul
     >>> gamma([Document("d", "Ada met Tom.", [Submission("a", ada), Submission("b", ada)])])["value"]
     1.0
     """
-    scope = scope_of(["gamma", NO_ALIGNMENTS], settings)
-    ledger = ledger_of(_summaries(list(documents), settings, scope))
+    given, scope = list(documents), scope_of(["gamma", NO_ALIGNMENTS], settings)
+    with without_garbage_collection(is_worth_it=len(given) >= _MANY_DOCUMENTS):
+        ledger = ledger_of(_summaries(given, settings, scope))
     return pool_figures(ledger, questions=[], settings=settings, only=scope).figures["measures"]["gamma"]
 
 

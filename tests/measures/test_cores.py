@@ -1,6 +1,8 @@
+import gc
 import json
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -62,6 +64,11 @@ def test_threads_give_the_result_of_one_core(three_cores, monkeypatch, chance):
     assert len(threads) > 2
 
 
+def test_gamma_alone_is_that_of_the_whole_result():
+    documents = simulated(12, 3, 5, 60)
+    assert gamma(documents) == measure(documents)["measures"]["gamma"]
+
+
 def test_a_small_input_starts_no_thread(three_cores, monkeypatch):
     monkeypatch.setattr(threading.Thread, "start", None)
     assert gamma(simulated(2, 2, 3, 50), Settings(samples=30))["samples"] == 30
@@ -84,6 +91,21 @@ def test_an_error_in_the_pulse_ends_every_thread(three_cores):
         list(in_threads(endless, range(50), interrupt))
     assert set(callers) == {threading.current_thread()}
     assert threading.active_count() <= before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer's signal")
+def test_an_interrupt_during_a_compiled_loop_stays_an_interrupt():
+    documents, settings = simulated(1, 3, 300, 3000), Settings(samples=10_000)
+    gamma(documents, Settings(samples=1))
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        for turn in range(10):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.02 + turn / 200)
+            with using_cores(1), pytest.raises(KeyboardInterrupt):
+                gamma(documents, settings)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork and CPU affinity")
@@ -141,6 +163,7 @@ def test_an_error_in_progress_ends_the_helpers(three_cores, monkeypatch):
 
     with pytest.raises(StopError):
         measure(simulated(900, 3, 9, 600), progress=stop)
+    assert gc.isenabled()
     assert helpers
     assert not any(helper.is_alive() for helper in helpers)
 

@@ -13,6 +13,7 @@ from agreement.measures.comparing.evidence import Evidence, unpacked
 from agreement.measures.comparing.pairwise import gamma_between_pairs
 from agreement.measures.comparing.structures import StructureChanges
 from agreement.measures.inputs import Settings
+from agreement.measures.interrupts import plain_interrupts
 from agreement.measures.parameters import PARAMETERS
 from agreement.measures.pooling.intervals import LISTED_DOCUMENTS, Jackknife
 from agreement.measures.rounds import pooled_measures
@@ -46,6 +47,7 @@ AttributeNames = Mapping[str, Mapping[str, str]] | None
 LabelNames = Mapping[Any, Mapping[str, str]] | None
 
 
+@plain_interrupts()
 def compare(
     before: Figures,
     after: Figures,

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from agreement.measures.inputs import DEFAULTS, Document, Settings, Span, Submission
+from agreement.measures.interrupts import plain_interrupts
 from agreement.measures.solver.problems import Solution
 from agreement.measures.spans.units import Packed, pack
 
@@ -26,6 +27,7 @@ class Alignment(TypedDict):
     exact: bool
 
 
+@plain_interrupts()
 def best_alignment(
     spans_by_annotator: Mapping[str, Sequence[Span]] | Sequence[Sequence[Span]], settings: Settings = DEFAULTS
 ) -> Alignment:
