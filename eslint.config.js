@@ -18,5 +18,10 @@ export default [
       ],
     },
   },
+  {
+    files: ["static/js/old_browser.js"],
+    languageOptions: { ecmaVersion: 5, sourceType: "script" },
+    rules: { "no-var": "off" },
+  },
   { files: ["tests/js/**"], languageOptions: { globals: globals.node } },
 ];

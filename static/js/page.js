@@ -5,6 +5,15 @@ import { keepTypedText } from "./lib/typed.js";
 
 keepTypedText();
 
+// While an input method composes a word, the keys are its own, and no listener or form of the page gets them.
+// Safari sends the Enter that ends a word after the composition, and only its key code tells it from a real one.
+addEventListener("keydown", (event) => {
+  const inField = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
+  if (!event.isComposing && !(inField && event.keyCode === 229)) return;
+  event.stopImmediatePropagation();
+  if (event.key === "Enter") event.preventDefault();
+}, true);
+
 // Nothing tells a page that its visitor pressed Stop, so a form can be sent again after this long.
 const RESEND_MS = 5000;
 /** @type {WeakSet<HTMLFormElement>} */

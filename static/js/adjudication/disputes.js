@@ -99,7 +99,7 @@ export function showDisputes({ gold, cases, tools, questions, longestValue, onEx
   /** @param {KeyboardEvent} event A question's keys come before the page's, unless they are meant for words or a field. */
   function onKey(event) {
     const [row, key, { target }] = [rows.find(({ item }) => item === cases.atHand), nameOf(event), event];
-    if (event.isComposing || document.querySelector("dialog[open]") || !(target instanceof Element)) return;
+    if (document.querySelector("dialog[open]") || !(target instanceof Element)) return;
     if (key === "mod+enter") row?.chooser.commit?.();
     if (target.matches(`${TYPING}, select, [role=listbox]`) || (key === "enter" && target.matches("a, summary, button"))) return;
     const action = key === "=" ? toggleFold : !(marking.selected && marking.categories.size) && row?.chooser.actionOf(key);

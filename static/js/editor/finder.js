@@ -73,7 +73,6 @@ export function finder(box, { find, rangeOf, reveal, onLeave }) {
 
   input.oninput = search;
   box.onkeydown = (event) => {
-    if (event.isComposing) return;
     if (event.key === "Enter" && event.target === input && !event.ctrlKey && !event.metaKey) go(event.shiftKey ? -1 : 1);
     else if (event.key === "Escape") {
       const match = matches[index];

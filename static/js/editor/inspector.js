@@ -2,6 +2,7 @@
 
 import { announce, byId, counted, fill, h, keepSelection, keyCap, scrollWithin } from "../lib/dom.js";
 import { byFinger } from "../lib/finger.js";
+import { nameOf } from "../lib/keys.js";
 import { fieldFor } from "./attributes.js";
 import { lookUp, showEntry } from "./guideline.js";
 import { missingAttributes, valueOf } from "./work.js";
@@ -157,14 +158,14 @@ export function showInspector({ marking, keymap }, desk, longestValue) {
 
   panel.onkeydown = (event) => {
     const { key, shiftKey, ctrlKey, metaKey, altKey, target } = event;
-    const entry = key === "=" && !ctrlKey && !metaKey && explanation();
+    const entry = nameOf(event) === "=" && explanation();
     if (entry) {
       event.preventDefault();
       return showEntry(entry.id);
     }
     // In a list, only the bare up and down arrows choose. The others act on the text, where they are handed on to.
     const isForText = target instanceof HTMLSelectElement && (shiftKey ? /^Arrow/ : /^Arrow(Left|Right)/).test(key);
-    if (event.isComposing || event.defaultPrevented || !(isForText || (key === "Enter" && !ctrlKey && !metaKey))) return;
+    if (event.defaultPrevented || !(isForText || (key === "Enter" && !ctrlKey && !metaKey))) return;
     event.preventDefault();
     marking.focus();
     if (isForText) marking.root.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey, ctrlKey, metaKey, altKey, bubbles: true, cancelable: true }));

@@ -109,7 +109,7 @@ export class Menu {
       event.preventDefault();
       this.#input.focus();
     }
-    if (event.isComposing || !["ArrowDown", "ArrowUp", "Enter", "Escape"].includes(event.key)) return;
+    if (!["ArrowDown", "ArrowUp", "Enter", "Escape"].includes(event.key)) return;
     event.preventDefault();
     if (event.key === "Escape") this.#close();
     else if (!this.#matches.length || (event.repeat && event.key === "Enter")) return;

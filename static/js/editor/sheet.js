@@ -158,7 +158,7 @@ export class Sheet {
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    if (event.defaultPrevented || event.isComposing) return;
+    if (event.defaultPrevented) return;
     const action = this.#actionOf(nameOf(event), event);
     if (!action) return;
     event.preventDefault();

@@ -1,6 +1,8 @@
 // A page's keyboard. A key is named as in `KeyboardEvent.key`, in lower case, after whichever apply of
 // "mod+" (Ctrl or Command), "alt+" and "shift+". A sign or digit is just itself, however it is typed.
 
+import { standIn } from "./layouts.js";
+
 export const TYPING = "textarea, input:not([type=radio], [type=checkbox])";
 /** The elements that keep a key for themselves while they have the focus, by the binding's `when`. */
 const OWNERS = {
@@ -17,6 +19,9 @@ const OWNERS = {
  * @typedef {() => unknown} Action It returns false to leave the key to the browser.
  */
 
+/** @type {Set<string>} The keys that do something on this page. */
+const boundNames = new Set();
+
 export class Keys {
   /** @type {Map<string, Options & {action: Action}>} */
   #bindings = new Map();
@@ -29,7 +34,7 @@ export class Keys {
       /** @type {(Options & {action: Action} | undefined)[]} */
       const bindings = [...this.#firsts.filter((first) => first.name === name && (first.repeats || !event.repeat)), this.#bindings.get(name)];
       for (const binding of bindings) {
-        if (!binding || event.isComposing || event.defaultPrevented || document.querySelector("dialog[open]")) return;
+        if (!binding || event.defaultPrevented || document.querySelector("dialog[open]")) return;
         const { action, when = "not typing", repeats = false } = binding;
         if (event.target instanceof Element && event.target.matches(OWNERS[when])) continue;
         if ((event.repeat && !repeats) || action() !== false) event.preventDefault();
@@ -43,6 +48,7 @@ export class Keys {
    * @param {Options} [options]
    */
   bind(name, action, options) {
+    boundNames.add(name);
     this.#bindings.set(name, { ...options, action });
   }
 
@@ -53,6 +59,7 @@ export class Keys {
    * @param {Options} [options]
    */
   bindFirst(name, action, options) {
+    boundNames.add(name);
     this.#firsts.push({ ...options, name, action });
   }
 
@@ -63,10 +70,10 @@ export class Keys {
 }
 
 /** @param {KeyboardEvent} event */
-export function nameOf({ key = "", code, ctrlKey, metaKey, altKey, shiftKey }) {
-  // On a Greek, Cyrillic or Arabic layout, a key counts as the Latin letter in its place.
-  const latin = /^[^\p{Script=Latin}\P{L}]$/u.test(key) ? code.match(/^Key(.)$/)?.[1] : undefined;
-  const name = (latin ?? key).toLowerCase();
+export function nameOf(event) {
+  const { ctrlKey, metaKey, altKey, shiftKey, target } = event;
+  const isText = !ctrlKey && !metaKey && target instanceof Element && target.matches(TYPING);
+  const name = ((isText ? undefined : standIn(event, boundNames)) ?? event.key ?? "").toLowerCase();
   // Some layouts type signs with Ctrl and Alt together.
   if (/^[^a-z]$/.test(name) && name !== " " && !(altKey && !ctrlKey && /\d/.test(name))) return (ctrlKey || metaKey) && !altKey ? `mod+${name}` : name;
   return `${ctrlKey || metaKey ? "mod+" : ""}${altKey ? "alt+" : ""}${shiftKey ? "shift+" : ""}${name}`;

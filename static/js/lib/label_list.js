@@ -125,7 +125,7 @@ export function labelList(asked, keys, { set, onDone, compact }) {
   }
 
   input.onkeydown = (event) => {
-    const action = !event.isComposing && actionOf(nameOf(event));
+    const action = actionOf(nameOf(event));
     if (!action) return;
     event.preventDefault();
     if (!event.repeat || event.key.startsWith("Arrow")) action();

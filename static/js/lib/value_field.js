@@ -53,7 +53,7 @@ export function typedField(asked, { set, onDone, compact, longestValue }) {
   input.onblur = () => element.classList.remove("half-typed");
   input.onkeydown = (event) => {
     if (event.key === "Enter") element.classList.remove("half-typed");
-    if (event.isComposing || nameOf(event) !== "enter" || !onDone) return;
+    if (nameOf(event) !== "enter" || !onDone) return;
     event.preventDefault();
     if (!problem && !event.repeat) onDone({ pointed: false });
   };
