@@ -214,6 +214,21 @@ class CaseList(models.Model):
         return self.revision is None or self.revision < self.round.revision
 
 
+class ListedDocument(models.Model):
+    """What one document's `ListedCase` rows were made from."""
+
+    list = models.ForeignKey(CaseList, models.CASCADE, related_name="documents", db_index=False)
+    # It outlives a deleted document until the next refresh, which then has nothing else to do.
+    document = models.BigIntegerField()
+    stamp = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["list", "document"], name="document_listed_once")]
+
+    def __str__(self) -> str:
+        return f"Cases of document {self.document}"
+
+
 class Evaluation(models.Model):
     """A round's gold under one rule, counted, and everyone's scores against it. It can be made again."""
 

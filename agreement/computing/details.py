@@ -26,9 +26,7 @@ WORK_A_PART = 8 * WORK_A_BLOCK
 
 def prepare(report: Report, document_ids: list[int], pulse: Pulse) -> None:
     """What a part of the first stage does for this one, so that workers share it: it lists the cases."""
-    for start in range(0, len(document_ids), listing.DOCUMENTS_A_WRITE):
-        pulse()
-        listing.refresh_documents(report.round, document_ids[start : start + listing.DOCUMENTS_A_WRITE])
+    listing.refresh_changed(report.round, document_ids, lambda share: pulse())
 
 
 def write(run: Run, measured: Measured, revision: int, chance: list[Any], *, may_split: bool) -> None:

@@ -3,26 +3,25 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from operator import itemgetter
-from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 
 from annotation.locks import lock_round
 from annotation.models import Round, Status
-from annotation.queries import assigned_ids_of
 from common.errors import Deleted
 from common.inserting import insert_rows, refresh_statistics
-from curation.browsing.rows import COLUMNS, STATE, camps_of, is_listed, row_of, state_of
+from curation.browsing.rows import COLUMNS, STATE, Describer, Row, is_listed, state_of
+from curation.browsing.stamps import stamps_of
 from curation.gold import round_gold
-from curation.models import CaseList, ListedCase
+from curation.models import CaseList, ListedCase, ListedDocument
 from jobs.queue import enqueue
 from projects.actions.projects import lock_project
 
 # A round with no more submissions than this is brought up to date while its page is being asked for.
 MOST_AT_ONCE = 3000
 DOCUMENTS_A_WRITE = 250
+
+Stored = dict[Row, tuple[int, Row]]  # by document, key and camps: a row's id and its state
 
 
 def current_list(round_: Round, *, wait: bool = False) -> CaseList:
@@ -42,22 +41,31 @@ def current_list(round_: Round, *, wait: bool = False) -> CaseList:
 
 
 def refresh(round_: Round, progress: Callable[[float], None] = lambda share: None) -> CaseList:
-    revision, ids = _revision(round_), list(assigned_ids_of(round_))
+    revision = _revision(round_)
+    refresh_changed(round_, None, progress)
+    return _mark_refreshed(round_, revision)
+
+
+def refresh_changed(round_: Round, among: Sequence[int] | None, progress: Callable[[float], None]) -> None:
+    """Refresh the documents whose cases may have changed since they were listed. None stands for all."""
+    now, listed = stamps_of(round_, among), ListedDocument.objects.filter(list__round=round_)
+    then = dict(
+        (listed if among is None else listed.filter(document__in=among)).values_list("document", "stamp")
+    )
+    ids = sorted({pk for pk, _ in now.items() ^ then.items()})
     for start in range(0, len(ids), DOCUMENTS_A_WRITE):
         progress(start / len(ids))
         refresh_documents(round_, ids[start : start + DOCUMENTS_A_WRITE])
-    return mark_refreshed(round_, revision)
 
 
 @transaction.atomic
-def mark_refreshed(round_: Round, revision: int) -> CaseList:
+def _mark_refreshed(round_: Round, revision: int) -> CaseList:
     """Record that every document has been refreshed since the round had this revision."""
     lock_project(round_.project_id)
     _revision(round_)  # This raises if the round has been deleted.
-    submitted = round_.assignments.filter(status=Status.SUBMITTED)
-    round_.cases.exclude(document__in=submitted.values("document")).delete()
     listing, _ = CaseList.objects.get_or_create(round=round_)
     if listing.revision is None:
+        round_.cases.exclude(document__in=listing.documents.values("document")).delete()
         refresh_statistics(ListedCase)
     listing.revision = max(revision, listing.revision or 0)
     listing.save(update_fields=["revision"])
@@ -66,16 +74,18 @@ def mark_refreshed(round_: Round, revision: int) -> CaseList:
 
 def refresh_documents(round_: Round, document_ids: Sequence[int]) -> None:
     """Rewrite the rows that differ. They are worked out before the lock is taken."""
-    stamp = _stamp(round_, document_ids)
-    if (write := _changes(round_, document_ids)) is None:
-        return
+    stamps, rows = stamps_of(round_, document_ids), _rows(round_, document_ids)
+    write = _changes(round_, document_ids, rows)
     is_on_its_own, began = not connection.in_atomic_block, time.monotonic()
     with transaction.atomic():
         lock_project(round_.project_id)
-        if _stamp(round_, document_ids) != stamp:
-            write = _changes(round_, document_ids)
-        if write:
-            write()
+        _revision(round_)
+        if (now := (stamps_of(round_, document_ids), _rows(round_, document_ids))) != (stamps, rows):
+            stamps, write = now[0], _changes(round_, document_ids, now[1])
+        write()
+        listing, _ = CaseList.objects.get_or_create(round=round_)
+        listing.documents.filter(document__in=document_ids).delete()
+        insert_rows(ListedDocument(list=listing), ["document", "stamp"], stamps.items())
     if is_on_its_own and connection.vendor == "sqlite" and len(document_ids) >= DOCUMENTS_A_WRITE:
         time.sleep(time.monotonic() - began)  # SQLite's writers do not queue, so they need a gap to get in.
 
@@ -86,46 +96,34 @@ def _revision(round_: Round) -> int:
     return revision
 
 
-def _stamp(round_: Round, document_ids: Sequence[int]) -> list[Any]:
-    """It differs once these documents' rows, or anything that they are made from, has changed."""
-
-    def listed(rows: QuerySet[Any], *fields: str) -> list[Any]:
-        return list(rows.filter(document__in=document_ids).order_by("pk").values_list("pk", *fields))
-
-    return [
-        _revision(round_),
-        listed(round_.decisions.all()),
-        listed(round_.threads.all(), "cause"),
-        listed(round_.cases.all(), *STATE),
-    ]
+def _rows(round_: Round, document_ids: Sequence[int]) -> Stored:
+    rows = round_.cases.filter(document__in=document_ids).values_list(
+        "document", "key", "camps", "pk", *STATE
+    )
+    return {row[:3]: (row[3], row[4:]) for row in rows}
 
 
-def _changes(round_: Round, document_ids: Sequence[int]) -> Callable[[], None] | None:
+def _changes(round_: Round, document_ids: Sequence[int], rows: Stored) -> Callable[[], None]:
     """A function that writes what differs. A case keeps its row, and so its id, for as long as its votes."""
     threads = defaultdict(list)
     for thread in round_.threads.filter(document__in=document_ids):
         threads[thread.document_id].append(thread)
-    rows = round_.cases.filter(document__in=document_ids).values_list(
-        "pk", "document", "key", "camps", *STATE
-    )
-    stored = {(document, key, camps): (pk, state) for pk, document, key, camps, *state in rows}
-    new, updates, scheme = [], defaultdict(list), round_.version.scheme
+    stored, new, updates, describer = dict(rows), [], defaultdict(list), Describer(round_.version.scheme)
     for gold in round_gold(round_, document_ids):
-        discussed = threads[gold.document.pk]
-        for key, case in {case.key: case for case in gold.cases if is_listed(case)}.items():
-            pk, state = stored.pop((gold.document.pk, key, camps_of(case)), (None, None))
+        document, text, discussed = gold.document.pk, gold.document.text, threads[gold.document.pk]
+        identified = ((*describer.identity(case), case) for case in gold.cases if is_listed(case))
+        for key, camps, case in {own[0]: own for own in identified}.values():
+            (pk, state), now = stored.pop((document, key, camps), (None, None)), state_of(case, discussed)
             if pk is None:
-                new.append(row_of(gold.document, case, key, scheme, discussed))
-            elif state != (now := list(itemgetter(*STATE)(state_of(case, discussed)))):
-                updates[tuple(now)].append(pk)
-    if not (stored or new or updates):
-        return None
-    gone = [pk for pk, _ in stored.values()]
+                new.append((document, *now, *describer.values(case, key, text)))
+            elif state != now:
+                updates[now].append(pk)
 
     def write() -> None:
-        ListedCase.objects.filter(pk__in=gone).delete()
+        ListedCase.objects.filter(pk__in=[pk for pk, _ in stored.values()]).delete()
         for state, ids in updates.items():
             ListedCase.objects.filter(pk__in=ids).update(**dict(zip(STATE, state, strict=True)))
-        insert_rows(ListedCase(round=round_), COLUMNS, new)
+        if new:
+            insert_rows(ListedCase(round=round_), COLUMNS, new)
 
     return write

@@ -8,7 +8,6 @@ from itertools import combinations
 from operator import itemgetter
 from typing import Any
 
-from annotation.models import Document
 from curation.browsing.structure import differences_in
 from curation.cases.case import (
     WAITS,
@@ -37,8 +36,19 @@ _ALIKE = {
     **dict.fromkeys(("is_missed", "is_reversed", "differs_in_boundary", "differs_in_attributes"), False),
     **dict.fromkeys(("leading", "trailing"), ""),
 }
-_DESCRIBING = ("kind", "question", *STATE, *_ALIKE, "disorder", "differs_in_category", "categories")
-COLUMNS = ("document", "key", "start", "end", "passages", "votes", "camps", "dissenters", *_DESCRIBING)
+_DESCRIBING = ("kind", "question", *_ALIKE, "disorder", "differs_in_category", "categories")
+COLUMNS = (
+    "document",
+    *STATE,
+    "key",
+    "start",
+    "end",
+    "passages",
+    "votes",
+    "camps",
+    "dissenters",
+    *_DESCRIBING,
+)
 _described = itemgetter(*_DESCRIBING)
 
 Row = tuple[Any, ...]
@@ -92,26 +102,40 @@ def _is_decided(case: Case) -> bool:
     return (bool(case.decision) and case.open_because != MISFIT) or case.is_hidden
 
 
-def state_of(case: Case, threads: Sequence[Thread]) -> dict[str, Any]:
-    """The fields of a row that can change while the votes stay the same."""
-    return {
-        "is_decided": _is_decided(case),
-        "is_asked_again": _is_asked_again(case),
-        "lacks_votes": lacks_votes(case),
-        "causes": as_set([thread.cause for thread in threads if thread.cause and is_about(thread, case)]),
-    }
+def state_of(case: Case, threads: Sequence[Thread]) -> Row:
+    """The values of `STATE`, which can change while the votes stay the same."""
+    causes = [thread.cause for thread in threads if thread.cause and is_about(thread, case)]
+    return _is_decided(case), _is_asked_again(case), lacks_votes(case), as_set(causes) if causes else "|"
 
 
-def row_of(document: Document, case: Case, key: str, scheme: Scheme, threads: Sequence[Thread]) -> Row:
-    """The values of `COLUMNS`, ready for the database. Making a model of each case would double the time."""
-    (start, end), (camps, dissenters) = case.extent, _camps(case)
-    fields = _ALIKE | stored(case) | state_of(case, threads) | differences(case, document.text, scheme)
-    passages, votes = json.dumps(fields["passages"]), json.dumps(fields["votes"])
-    return document.pk, key, start, end, passages, votes, camps, dissenters, *_described(fields)
+class Describer:
+    """Makes the rest of a row. Making a model of each case would double the time."""
 
+    def __init__(self, scheme: Scheme) -> None:
+        self.scheme, self._known = scheme, dict[Hashable, tuple[tuple[str, str], Row]]()
+        # A number is left out, since 1 and 1.0 are equal but are stored differently.
+        self._with_labels = {question.id for question in scheme.questions if question.labels}
 
-def camps_of(case: Case) -> str:
-    return _camps(case)[0]
+    def identity(self, case: Case) -> tuple[str, str]:
+        """The row's `key` and `camps`."""
+        return self._on_labels(case)[0] if case.question in self._with_labels else (case.key, _camps(case)[0])
+
+    def values(self, case: Case, key: str, text: str) -> Row:
+        """Those of `COLUMNS` from the key on, ready for the database."""
+        return (
+            self._on_labels(case)[1] if case.question in self._with_labels else self._values(case, key, text)
+        )
+
+    def _on_labels(self, case: Case) -> tuple[tuple[str, str], Row]:
+        """A team gives the same labels over and over."""
+        if (found := self._known.get(alike := (case.question, *case.votes, *case.annotators))) is None:
+            found = self._known[alike] = (key := case.key, _camps(case)[0]), self._values(case, key, "")
+        return found
+
+    def _values(self, case: Case, key: str, text: str) -> Row:
+        fields = _ALIKE | stored(case) | differences(case, text, self.scheme)
+        passages = json.dumps(fields["passages"]) if fields["passages"] else "[]"
+        return key, *case.extent, passages, json.dumps(fields["votes"]), *_camps(case), *_described(fields)
 
 
 def _camps(case: Case) -> tuple[str, str]:

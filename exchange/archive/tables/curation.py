@@ -107,6 +107,7 @@ TABLES = [
 LEFT_OUT = {
     "curation.Comment.key": "Only a page of this installation can send the comment again.",
     "curation.ListedCase": "It is found again from the submissions.",
+    "curation.ListedDocument": "It is found again from the submissions.",
     "curation.CaseList": "It is found again from the submissions.",
     "curation.Evaluation": "It is counted again from gold.",
 }

@@ -1,0 +1,49 @@
+"""Tells whose cases may have changed, without reading any submission.
+
+A submission is only ever replaced together with its assignment's revision, and a decision by a new row.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet, Sum
+
+from annotation.models import UNFINISHED, Round, Status
+from annotation.queue.models import QueuedDocument
+from common.text import digest
+
+
+def stamps_of(round_: Round, among: Sequence[int] | None) -> dict[int, int]:
+    """By document that someone has submitted, a hash of all that its cases are made from."""
+
+    def own(rows: QuerySet[Any]) -> QuerySet[Any]:
+        return (rows if among is None else rows.filter(document__in=among)).order_by()
+
+    others, submitted = defaultdict[int, list[Any]](list), Q(status=Status.SUBMITTED)
+    for document, *row in (
+        *own(round_.decisions.all()).order_by("pk").values_list("document", "pk"),
+        *own(round_.threads.all()).order_by("pk").values_list("document", "pk", "cause"),
+    ):
+        others[document].append(row)
+    wanting = set(
+        own(QueuedDocument.objects.filter(round=round_, free__gt=0)).values_list("document", flat=True)
+    )
+    sums = (
+        own(round_.assignments.all())
+        .values_list("document", "document__text_hash")
+        .annotate(
+            # An assignment has a new id or revision, or has moved to another annotator, in at least one of these.
+            ids=Sum("pk", filter=submitted),
+            squares=Sum(F("pk") * F("pk"), filter=submitted),
+            revisions=Sum("revision", filter=submitted),
+            annotators=Sum(F("pk") * F("annotator"), filter=submitted),
+            unfinished=Count("pk", filter=Q(status__in=UNFINISHED)),
+        )
+        .filter(ids__isnull=False)
+    )
+    scheme = digest(round_.version.scheme.model_dump_json())
+    return {
+        row[0]: int(digest(repr((scheme, row, others.get(row[0]), row[0] in wanting)))[:15], 16)
+        for row in sums
+    }
