@@ -1,21 +1,17 @@
 """Two rounds' reports set against each other, on the work that is alike in both."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import NotRequired, TypedDict
 
 from django.db import IntegrityError, transaction
-from django.db.models import Count, Q
+from django.db.models import Q
 
-from agreement import measures
 from agreement.continuity import continuity
-from agreement.inputs import attributes_of, has_evidently_given_spans, measurable, questions_of, structure_of
+from agreement.evidence import RoundEvidence
 from agreement.measures.chance.sampling import Pulse
-from agreement.measures.comparing.basis import Teams
 from agreement.measures.comparing.comparison import compare_on, differing_parameters
-from agreement.measures.comparing.evidence import Evidence, missing_in
 from agreement.measures.comparing.structures import needs_like_spans
 from agreement.measures.scope import GIVEN, ON_LABELS, ON_STRUCTURE
 from agreement.measures.shapes import (
@@ -27,13 +23,6 @@ from agreement.models import Comparison, Report
 from agreement.queries import Stage, history, measured
 from agreement.reliability.variables import is_codebook
 from agreement.structure.given import STARTED_DIFFERENTLY
-from annotation.assistance.reliability import is_set_aside, measured_submissions
-from annotation.models import Round, Status
-from annotation.queries import assigned_ids_of
-from annotation.queue.queries import queue_of, short_of_a_pair
-from annotation.submissions import with_submissions
-from annotation.training.checks import has_key
-from guidelines.quotes import Quotes
 
 ON_SPANS = ("gamma", "fleiss_kappa_tokens")
 KAPPAS = ("fleiss_kappa_tokens", *ON_LABELS)
@@ -85,11 +74,12 @@ def comparisons(pairs: list[Pair], pulse: Pulse = lambda: None) -> list[ReportsC
     """A comparison that is not stored yet is worked out and stored."""
     stored = Comparison.objects.filter(after__in=[after for _, after in pairs])
     known = {(row.before_id, row.after_id): row.result for row in stored}
+    evidence = cache(RoundEvidence)  # A round can be in several pairs.
     for before, after in pairs:
         found = known.get((before.pk, after.pk))
         # An earlier release did not compare the alphas, which only a codebook's pages show.
         if found is None or ("alphas" not in found and is_codebook(after.round.version.scheme)):
-            result = _compared(before.original or before, after.original or after, pulse)
+            result = _compared(before.original or before, after.original or after, evidence, pulse)
             known[before.pk, after.pk] = result
             # Someone else may have stored it, or deleted a round, meanwhile.
             with suppress(IntegrityError), transaction.atomic():
@@ -115,7 +105,9 @@ def _is_rerun(original: Report, later: Report) -> bool:
     return 2 * len(keys.intersection(old["keys"])) >= len(keys) > 0
 
 
-def _compared(before: Report, after: Report, pulse: Pulse) -> ReportsCompared:
+def _compared(
+    before: Report, after: Report, evidence: Callable[[Report], RoundEvidence], pulse: Pulse
+) -> ReportsCompared:
     lineage = continuity(before.round.version, after.round.version)
     # The kappas do not depend on gamma's settings, so they are compared in any case.
     differing = differing_parameters(before.figures, after.figures)
@@ -124,8 +116,8 @@ def _compared(before: Report, after: Report, pulse: Pulse) -> ReportsCompared:
     found = compare_on(
         before.figures,
         after.figures,
-        _evidence(before),
-        _evidence(after),
+        evidence(before).against(after.round),
+        evidence(after).against(before.round),
         categories=lineage.categories,
         questions=lineage.questions,
         attributes=lineage.attributes,
@@ -161,54 +153,3 @@ def _compared(before: Report, after: Report, pulse: Pulse) -> ReportsCompared:
     if "relations" in found:
         compared["relations"] = {name: own["aligned"] for name, own in found["relations"].items()}
     return compared
-
-
-def _evidence(report: Report) -> Evidence:
-    """The round's submissions as they are now, without the documents that its guideline quotes."""
-    round_, scheme = report.round, report.round.version.scheme
-    submitted, questions = measured_submissions(round_), scheme.question_names()
-    teams: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
-    # Most submissions answer the same questions, and can share one set.
-    answered = cache(lambda ids: frozenset(questions[id_] for id_ in ids))
-    given = submitted.values_list("document__name", "annotator__name", "submission__answers")
-    for document, annotator, answers in given.iterator():
-        teams[document][annotator] = answered(tuple(answers))
-
-    missing = _missing(round_, teams)
-    quoted = _quoted(round_) if report.findings.get("quoted_documents") else set()
-    all_given = has_evidently_given_spans(round_)
-
-    def read(names: Collection[str]) -> Iterator[measures.Document]:
-        documents = round_.project.documents.filter(name__in=list(names))
-        entries = with_submissions(documents, submitted)
-        return (measurable(*entry, scheme, all_given=all_given) for entry in entries)
-
-    is_current = Round.objects.values_list("revision", flat=True).get(pk=round_.pk) == report.round_revision
-    kept = {name: team for name, team in teams.items() if name not in quoted}
-    return Evidence(
-        kept,
-        read,
-        questions_of(scheme),
-        missing,
-        is_current and not quoted,
-        attributes_of(scheme),
-        structure_of(scheme),
-    )
-
-
-def _missing(round_: Round, teams: Teams) -> int:
-    if queue_of(round_):
-        return short_of_a_pair([round_]).get(round_.pk, 0)
-    by_document = (
-        round_.assignments.filter(~has_key(), ~is_set_aside())
-        .values("document")
-        .alias(assigned=Count("*"), done=Count("status", filter=Q(status=Status.SUBMITTED)))
-    )
-    return max(missing_in(teams), by_document.filter(assigned__gt=1, done__lt=2).count())
-
-
-def _quoted(round_: Round) -> set[str]:
-    """The documents that are examples in the round's own guideline, which gives their answers away."""
-    quotes, documents = Quotes(round_.version.scheme), round_.project.documents
-    texts = documents.filter(pk__in=assigned_ids_of(round_)).values_list("name", "text")
-    return {name for name, text in texts.iterator() if quotes.are_from(text)}

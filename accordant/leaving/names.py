@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agreement.hiding_names import rename_in_stored_reports
-from agreement.models import Measurement
+from agreement.models import GroupSums, Measurement, Memo
 from annotation.actions.rounds import note_changed_submissions
 from common.text import unused_name
 from curation.models import Evaluation
@@ -53,6 +53,8 @@ def _delete_derived(member: Member) -> None:
     """These rows list annotators by name. They can be computed again, or were only a preview."""
     own = member.assignments.all()
     Measurement.objects.filter(round__in=own.values("round"), document__in=own.values("document")).delete()
+    for model in GroupSums, Memo:
+        model.objects.filter(round__in=own.values("round")).delete()
     Evaluation.objects.filter(round__in=own.values("round"), result__isnull=False).delete()
     Import.objects.filter(~Q(imported_at=None), project=member.project_id).delete()
     Restoration.objects.filter(project=member.project_id).delete()

@@ -6,8 +6,11 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
+from agreement.computing.memos import Memos
+from agreement.computing.stamps import stamps_of
 from agreement.inputs import measurable
 from agreement.measures.chance.sampling import Pulse
 from agreement.measures.comparing.basis import MOST_DOCUMENTS
@@ -19,7 +22,7 @@ from agreement.measures.pooling.intervals import unit_key
 from agreement.pooled.readings import SPANS, Task
 from annotation.assistance.reliability import measured_submissions
 from annotation.assistance.showing import assistance_of
-from annotation.models import Document, Round, Status
+from annotation.models import Assignment, Document, Round, Status
 from annotation.pooled import FEWEST_POOLED
 from annotation.submissions import Submitted, with_submissions
 from guidelines.quotes import Quotes
@@ -57,16 +60,30 @@ def anchoring_of(round_: Round, settings: Settings, pulse: Pulse) -> Anchoring |
     assisted = round_.assignments.filter(status=Status.SUBMITTED, assisted=True)
     if assistance is None or not assisted.exists():
         return None
+    drawn, inputs = [], [round_.version.scheme.model_dump_json(), round_.has_fixed_spans, settings]
+    for submissions, is_unassisted in (measured_submissions(round_), True), (assisted, False):
+        copies = round_.suggestions.filter(document__in=submissions.values("document"))
+        listed = copies.values_list("document", "document__name", "document__text_hash", "pk")
+        rows = [row for row in listed if assistance.keeps_unassisted(row[2]) == is_unassisted]
+        rows = sorted(rows, key=lambda row: unit_key(row[1]))[:MOST_DOCUMENTS]
+        drawn.append((submissions, ids := [row[0] for row in rows]))
+        inputs += rows, sorted(stamps_of(submissions.filter(document__in=ids)).items())
+    memos = Memos(round_.pk, "anchoring")
+    found = memos.recall(inputs, lambda: _measured(round_, drawn, settings, pulse))
+    memos.forget_others()
+    return found
+
+
+def _measured(
+    round_: Round, drawn: list[tuple[QuerySet[Assignment], list[int]]], settings: Settings, pulse: Pulse
+) -> Anchoring:
+    """`drawn` has each side's submissions, and the ids of the documents that stand for it."""
     scheme = round_.version.scheme
     tasks = [SPANS] * bool(scheme.categories and not round_.has_fixed_spans)
     tasks += [Task(question) for question in scheme.questions if question.kind != "text"]
     quotes, settings = Quotes(scheme), replace(settings, chance="mix")
     models, addressed, sides = set[str](), set[str](), []
-    for submissions, is_unassisted in (measured_submissions(round_), True), (assisted, False):
-        copies = round_.suggestions.filter(document__in=submissions.values("document"))
-        listed = copies.values_list("document", "document__name", "document__text_hash")
-        drawn = [row for row in listed if assistance.keeps_unassisted(row[2]) == is_unassisted]
-        ids = [row[0] for row in sorted(drawn, key=lambda row: unit_key(row[1]))[:MOST_DOCUMENTS]]
+    for submissions, ids in drawn:
         suggested = {row.document_id: row for row in round_.suggestions.filter(document__in=ids)}
         models.update(row.model for row in suggested.values())
         for row in suggested.values():

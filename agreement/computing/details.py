@@ -1,6 +1,7 @@
 """The second stage of a report: people, documents, findings and comparisons. It finishes the report."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.utils import timezone
@@ -10,6 +11,7 @@ from agreement.anchoring.measuring import anchoring_of
 from agreement.comparing import prepare_comparisons
 from agreement.computing import rows
 from agreement.computing.blocks import Block, Tallier, blocks_of
+from agreement.computing.memos import Memos
 from agreement.computing.parts import Pulse
 from agreement.computing.whole import Measured
 from agreement.drift.periods import Drift, completion_times, drift_of
@@ -87,5 +89,8 @@ def _divided(blocks: list[Block]) -> Iterator[list[Block]]:
 def _drift(measured: Measured, pulse: Pulse) -> Drift | None:
     report, compared = measured.report, {own.id for own in measured.outline if own.submissions > 1}
     times = {name: time for name, time in completion_times(report.round).items() if name in compared}
-    samples = report.figures["settings"]["samples"]
-    return drift_of(measured.ledger_of, times, report.scheme, measured.settings, samples, pulse)
+    samples, memos = report.figures["settings"]["samples"], Memos(report.round_id, "drift")
+    ledger_of = partial(measured.ledger_of, memos=memos)
+    drift = drift_of(ledger_of, times, report.scheme, measured.settings, samples, pulse)
+    memos.forget_others()
+    return drift

@@ -1,9 +1,11 @@
 """A round's ledger from its documents' stored sums. A group's are kept until one of them changes."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from agreement.computing.memos import Memos
 from agreement.computing.stamps import number_for
 from agreement.measures.pooling.ledger import Ledger, added_up, groups_of
 from agreement.measures.solver.problems import batches
@@ -14,10 +16,21 @@ from jobs.registry import Run
 DOCUMENTS_A_READ = 3000
 
 
-def ledger_of(round_: Round, submissions: Mapping[str, int], ids: Mapping[str, int]) -> Ledger:
+def ledger_of(
+    round_: Round,
+    submissions: Mapping[str, int],
+    ids: Mapping[str, int],
+    versions: Mapping[int, int],
+    memos: Memos,
+) -> Ledger:
     """Documents are known by name, with their numbers of submissions and their ids."""
     groups = groups_of(submissions)
-    return Ledger(submissions, zip((own[0] for own in groups), _added_up(round_, groups, ids), strict=True))
+    kept = memos.recall_each(
+        groups,
+        lambda names: [versions[ids[name]] for name in names],
+        lambda lacking: (b64encode(own).decode() for own in _added_up(round_, lacking, ids)),
+    )
+    return Ledger(submissions, zip((own[0] for own in groups), map(b64decode, kept), strict=True))
 
 
 def kept_ledger(

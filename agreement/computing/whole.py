@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agreement.computing import groups
+from agreement.computing.memos import Memos
 from agreement.computing.parts import divide, donors_key, salt_of
 from agreement.computing.stamps import stamps_of
 from agreement.inputs import attributes_of, questions_of, settings_for, structure_of
@@ -95,11 +96,10 @@ class Measured:
         states = {name: own[:3] for name, own in self._held.items()}
         return groups.kept_ledger(self._run, self.report.round, self._submissions, self.ids, states)
 
-    def ledger_of(self, names: Collection[str]) -> Ledger:
-        """That of some of the documents."""
-        return groups.ledger_of(
-            self.report.round, {name: self._submissions[name] for name in names}, self.ids
-        )
+    def ledger_of(self, names: Collection[str], memos: Memos) -> Ledger:
+        """That of some of the documents, whose groups' sums are kept in `memos`."""
+        submissions = {name: self._submissions[name] for name in names}
+        return groups.ledger_of(self.report.round, submissions, self.ids, self.versions, memos)
 
     @cached_property
     def _submissions(self) -> dict[str, int]:

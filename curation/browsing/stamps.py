@@ -33,9 +33,8 @@ def stamps_of(round_: Round, among: Sequence[int] | None) -> dict[int, int]:
         own(round_.assignments.all())
         .values_list("document", "document__text_hash")
         .annotate(
-            # An assignment has a new id or revision, or has moved to another annotator, in at least one of these.
             ids=Sum("pk", filter=submitted),
-            squares=Sum(F("pk") * F("pk"), filter=submitted),
+            submissions=Count("pk", filter=submitted),
             revisions=Sum("revision", filter=submitted),
             annotators=Sum(F("pk") * F("annotator"), filter=submitted),
             unfinished=Count("pk", filter=Q(status__in=UNFINISHED)),

@@ -1,6 +1,6 @@
 """What a comparison of two rounds rests on: the documents and annotators that are alike in both."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from agreement.measures.pooling.intervals import unit_key
@@ -53,12 +53,15 @@ def basis_of(before: Teams, after: Teams, questions: Mapping[str, str]) -> Basis
     common = {name: before[name].keys() & after[name].keys() for name in shared}
     kept = [name for name in shared if len(common[name]) > 1]
     same_annotators = is_enough(len(kept), len(shared))
-    old, new = {}, {}
+    old, new, known = {}, {}, dict[Hashable, tuple[Team, Team]]()
     for name in kept if same_annotators else shared:
         earlier, later = before[name], after[name]
-        if same_annotators:
-            earlier, later = ({who: team[who] for who in common[name]} for team in (earlier, later))
-        old[name], new[name] = _with_like_answers(earlier, later, questions, same_annotators)
+        # Most documents have the same teams as many others.
+        if (teams := (tuple(earlier.items()), tuple(later.items()))) not in known:
+            if same_annotators:
+                earlier, later = ({who: team[who] for who in common[name]} for team in (earlier, later))
+            known[teams] = _with_like_answers(earlier, later, questions, same_annotators)
+        old[name], new[name] = known[teams]
     return Basis(old, new, paired=True, same_annotators=same_annotators)
 
 

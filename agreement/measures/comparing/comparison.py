@@ -176,6 +176,15 @@ def _measured_again(
         asked.add(GIVEN)
     if any(own.get("attributes") for own in whole["categories"].values()):
         asked.add(ATTRIBUTES)
+    method = repr(settings), sorted(asked), by_pairs
+    return evidence.recall(
+        teams, method, lambda: _measured(evidence, teams, settings, asked, by_pairs, pulse)
+    )
+
+
+def _measured(
+    evidence: Evidence, teams: Teams, settings: Settings, asked: set[str], by_pairs: bool, pulse: Pulse
+) -> Figures:
     documents = evidence.documents(teams)
     scope = scope_of(asked.difference(GAMMAS) if by_pairs else asked, settings)
     found = pooled_measures(
@@ -194,6 +203,7 @@ def _measured_again(
         found["resampling"]["same"] |= {"gamma": "gamma", "gamma_mix": "gamma"}
         found["resampling"]["shifts"] |= jackknife.shifts
         found["resampling"]["stretches"] = found["resampling"].get("stretches", {}) | jackknife.stretches
+    found["documents"] = []
     return found
 
 

@@ -21,6 +21,7 @@ from agreement.measures.inputs import (
     pieces_of,
 )
 from agreement.measures.labels.answers import plain
+from agreement.measures.shapes import Figures
 from agreement.measures.tokens import masked
 
 
@@ -32,6 +33,8 @@ class Evidence(NamedTuple):
     is_current: bool = True  # whether the result was computed from exactly these submissions
     attributes: Attributes | None = None
     structure: Structure = NO_STRUCTURE
+    # It may give the figures that it has kept for the same teams and method, instead of measuring them.
+    recall: Callable[[Teams, Any, Callable[[], Figures]], Figures] = lambda teams, method, measure: measure()
 
     def documents(self, teams: Teams) -> list[Document]:
         """These documents, with only these submissions and answers."""
