@@ -3,14 +3,14 @@
 import gc
 import socket
 from collections.abc import Callable
-from importlib import import_module
 
 from django.db import connection
-from django.urls import get_resolver
+from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 
 from accordant.server import THREADS
 from accordant.wsgi import application
+from common.known_keys import learn_route
 
 
 class TeamServer(BaseApplication):
@@ -28,8 +28,7 @@ class TeamServer(BaseApplication):
             "control_socket_disable": True,
         }
         # Done once before the processes fork, this keeps nobody's first save waiting.
-        get_resolver().reverse_dict  # noqa: B018
-        import_module("drf_spectacular.generators")
+        learn_route(reverse("api-assignment-changes", args=[0]))
         gc.freeze()  # A collection would stop every thread to walk all that has been imported.
         connection.close()  # Or the forked processes would share it.
         super().__init__()

@@ -5,6 +5,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
+
+from django.db.backends.signals import connection_created
 
 from accordant.cli import set_up_django
 
@@ -20,6 +23,7 @@ def main(role: str) -> None:
     farewells: list[Callable[[], None]] = []
     threading.Thread(target=_end_with_parent, args=[farewells], daemon=True).start()
     set_up_django()
+    connection_created.connect(_use_one_core)
     from accordant.supervisor import HELPER
     from jobs.models import Lane
     from jobs.worker import help_with_parts, sign_off, work
@@ -44,6 +48,13 @@ def _warm_up() -> None:
     from agreement.measures.warming import warm_up
 
     warm_up()
+
+
+def _use_one_core(connection: Any, **signal: Any) -> None:
+    """PostgreSQL does not work at the worker's low priority, so it must not spread a query over the cores."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET max_parallel_workers_per_gather = 0")
 
 
 def _end_with_parent(farewells: list[Callable[[], None]]) -> None:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from django.http import QueryDict
-from django.urls import path
+from django.urls import path, resolve
 from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
@@ -39,6 +39,12 @@ class KnownKeysOnly(BasePermission):
             if problems := [problem for each in found for problem in islice(each, MOST_PROBLEMS)]:
                 raise Refusal(f"The request was not carried out. {problems[0]}", problems)
         return True
+
+
+def learn_route(address: str) -> None:
+    """Work out now what the route reads, which takes a second the first time."""
+    match = resolve(address)
+    _route(match.route, match.func)
 
 
 def _body_of(request: Request) -> Any:

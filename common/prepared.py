@@ -5,6 +5,7 @@ takes longer to plan it than to run it. PostgreSQL may come to use one plan for 
 only queries that find a few rows by an index.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, Generic, TypeVar
@@ -60,21 +61,33 @@ def insert(rows: Sequence[Model]) -> None:
 
 def execute(sql: str, values: Sequence[Any]) -> list[Any]:
     """Run a statement, which PostgreSQL then keeps for as long as the connection. Returns any rows."""
-    with connection.cursor() as cursor:
-        if cursor.db.vendor != "postgresql":
+    database = connections["default"]
+    if database.vendor != "postgresql":
+        with database.cursor() as cursor:
             cursor.execute(sql, values)
             return cursor.fetchall()
-        from django.db.backends.postgresql.base import ServerBindingCursor
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    session, sql = database.connection, sys.intern(sql)
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    cursor = wrap(_cursor_for(session, sql))
+    # Left on, psycopg would also remember the last hundred other statements, however large.
+    usual, session.prepare_threshold = session.prepare_threshold, 0
+    try:
+        cursor.execute(sql, values)
+    finally:
+        session.prepare_threshold = usual
+    return [] if cursor.cursor.rownumber is None else cursor.fetchall()
 
-        session = cursor.db.connection
-        cursor.cursor = ServerBindingCursor(session)
-        # Left on, psycopg would also remember the last hundred other statements, however large.
-        usual, session.prepare_threshold = session.prepare_threshold, 0
-        try:
-            cursor.execute(sql, values)
-        finally:
-            session.prepare_threshold = usual
-        return cursor.fetchall() if cursor.rownumber is not None else []
+
+def _cursor_for(session: Any, sql: str) -> Any:
+    """A cursor that is given the very same string again keeps what it has learnt of the columns' types."""
+    cursors = vars(session).setdefault("cursors_by_statement", {})
+    if sql not in cursors:
+        from psycopg import Cursor
+
+        cursors[sql] = Cursor(session)
+    return cursors[sql]
 
 
 def _stored(row: Model, fields: Sequence["Field[Any, Any]"]) -> list[Any]:
