@@ -109,15 +109,18 @@ def judged(number: int, own: Run) -> bool:
     waits = [1000 * seconds for each in own.annotators for seconds in each.waits]
     percentile = [0.0, *quantiles(waits, n=100, method="inclusive")]
     times = ", ".join(f"{percentile[share]:.0f} ms for {share}%" for share in (50, 95, 99))
-    print(
-        f"Run {number}: {len(own.annotators)} annotators saved {len(waits):,} times. The lead's reports were "
-        f"under way {own.share_reporting:.0%} of the time, and {own.reports} ended."
-    )
+    print(f"Run {number}: {len(own.annotators)} annotators saved {len(waits):,} times")
     print("  Cores in use:", ", ".join(f"{name} {used / own.seconds:.2f}" for name, used in own.used.items()))
     costs = [f"{name} {1000 * used / len(waits):.1f} ms" for name, used in own.used.items() if WEB in name]
     print("  Processor time of a save, with its share of submissions and next documents:", ", ".join(costs))
     figure = f"{times}, {max(waits):.0f} ms at most"
-    return verdict(f"Saves in run {number}", figure, f"{TARGET_MS} ms for 95%", percentile[95] < TARGET_MS)
+    reporting = f"{own.share_reporting:.0%} of the time, and {own.reports} ended"
+    return all(
+        [
+            verdict("The lead's reports under way", reporting, "80%", own.share_reporting >= 0.8),
+            verdict(f"Saves in run {number}", figure, f"{TARGET_MS} ms for 95%", percentile[95] < TARGET_MS),
+        ]
+    )
 
 
 def is_all_stored(site: Site, runs: list[Run], cast: dict[str, Any]) -> bool:

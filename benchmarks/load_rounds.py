@@ -27,6 +27,8 @@ def prepare(annotators: int, documents_each: int, *, whole: bool) -> dict[str, A
     project, scheme = first.project, first.version.scheme
     for earlier in project.rounds.filter(name=ANNOTATED):
         delete(earlier)
+    if connection.vendor == "postgresql":  # New saves would otherwise fit in the room that this has left.
+        connection.cursor().execute(f"VACUUM FULL {Change._meta.db_table}")
     people, needed = [_member(project, f"crowd-{n}") for n in range(annotators)], annotators * documents_each
     ids = project.documents.order_by("pk").values_list("pk", flat=True)
     chosen = list(ids[: math.ceil(needed / ANNOTATORS_A_DOCUMENT)])
