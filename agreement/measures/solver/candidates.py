@@ -53,12 +53,13 @@ def _list(
     widest = min(widest, _MOST_NEIGHBOURS + 1)
     deepest = min(deepest, widest + 1)
     # The leader is local span 0; its later neighbours follow, in blocks by owner.
-    local, spans = np.full(len(owner), -1), np.empty(widest, np.int64)
-    block, block_end = np.zeros(widest, np.int64), np.zeros(widest + 1, np.int64)
-    between = np.empty((widest, widest))
+    # All other spans share the spare number `widest`. Unsigned indices spare Numba's test for negative ones.
+    local, spans = np.full(len(owner), widest, np.uint32), np.empty(widest, np.uint32)
+    block, block_end = np.zeros(widest + 1, np.uint32), np.zeros(widest + 1, np.uint32)
+    between = np.empty((widest, widest + 1))
     relief = np.empty((widest, deepest + 1))  # the most that blocks from b on can lower a span's pull
     pull = np.empty((deepest, widest))  # at each depth, each span's summed weight to the chosen members
-    chosen, following = np.zeros(deepest, np.int64), np.zeros(deepest, np.int64)
+    chosen, following = np.zeros(deepest, np.uint32), np.zeros(deepest, np.uint32)
     cost, paid = np.empty(deepest), np.empty(deepest)
     count = 0
     for component in range(len(steps)):
@@ -89,16 +90,15 @@ def _list(
                     between[i, j] = np.inf
                 for b in range(blocks + 2):
                     relief[i, b] = 0
-                for entry in range(first[spans[i]], first[spans[i] + 1]):
-                    j = local[neighbour[entry]]
-                    if j >= 0:
-                        between[i, j] = weight[entry]
-                        relief[i, block[j]] = min(relief[i, block[j]], weight[entry])
+                for link in range(np.uint64(first[spans[i]]), np.uint64(first[spans[i] + 1])):
+                    other = local[np.uint32(neighbour[link])]
+                    between[i, other] = weight[link]
+                    relief[i, block[other]] = min(relief[i, block[other]], weight[link])
                 for b in range(blocks, 0, -1):
                     relief[i, b] += relief[i, b + 1]
                 left -= size + first[spans[i] + 1] - first[spans[i]]
             for j in range(size):
-                local[spans[j]], pull[0, j] = -1, between[0, j]
+                local[spans[j]], pull[0, j] = widest, between[0, j]
             pull[0, 0], cost[0], paid[0], following[0] = 0.0, 1.0, prices[leader], 1
             depth, limit = 0, threshold
             while depth >= 0 and left >= 0:
