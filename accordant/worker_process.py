@@ -13,7 +13,7 @@ from accordant.cli import set_up_django
 
 SECONDS_TO_SIGN_OFF = 3
 SECONDS_BETWEEN_LOOKS = 0.2
-SECONDS_BEFORE_WARMING = 8  # The server starts first.
+SECONDS_BEFORE_WARMING = 5  # The server starts first.
 NICENESS = 10
 
 
