@@ -112,7 +112,7 @@ def judged(number: int, own: Run) -> bool:
     print(f"Run {number}: {len(own.annotators)} annotators saved {len(waits):,} times")
     print("  Cores in use:", ", ".join(f"{name} {used / own.seconds:.2f}" for name, used in own.used.items()))
     costs = [f"{name} {1000 * used / len(waits):.1f} ms" for name, used in own.used.items() if WEB in name]
-    print("  Processor time of a save, with its share of submissions and next documents:", ", ".join(costs))
+    print("  Processor time of a save, with its share of all other requests:", ", ".join(costs))
     figure = f"{times}, {max(waits):.0f} ms at most"
     reporting = f"{own.share_reporting:.0%} of the time, and {own.reports} ended"
     return all(
