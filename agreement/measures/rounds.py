@@ -200,4 +200,4 @@ def _first_pass(
 def _work(document: Document) -> int:
     """A guess at the time a document takes, which only decides how the work is divided."""
     spans = sum(len(submission.spans) for submission in document.submissions)
-    return 1 + len(document.text) // 200 + spans * max(1, len(document.submissions) ** 2 // 9)
+    return 1 + len(document.text) // 200 + spans * min(10, max(1, len(document.submissions) ** 2 // 9))

@@ -184,12 +184,14 @@ def test_branching_finds_the_optimum_of_the_program_or_brackets_it_if_cut_short(
 
 
 def crowd_of(annotators, settings):
-    """The crowd of all the spans, each in a group of its own, and their numbers in `every_group`."""
+    """The crowd of all the spans, and their numbers in `every_group`."""
     packed = pack([annotators], settings)
     linked = link(packed.problems, packed.dissimilarity, Budget())
     before = np.cumsum([0, *map(len, annotators)])
     numbers = [before[packed.origins[span][0]] + packed.origins[span][1] for span in linked.origin]
-    return crowd.Crowd(linked.graph.part(0, len(numbers)), np.arange(len(numbers)), 10**9), np.array(numbers)
+    return crowd.Crowd(linked.graph.part(0, len(numbers)), np.full(len(numbers), -1), 10**9), np.array(
+        numbers
+    )
 
 
 @pytest.mark.parametrize("allowed", [10**9, 30_000])

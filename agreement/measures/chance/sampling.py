@@ -18,7 +18,7 @@ from agreement.measures.solver.problems import (
     Problems,
     Solution,
 )
-from agreement.measures.spans.units import Packed, pack
+from agreement.measures.spans.units import Packed, counting, pack
 
 _LOAD_AT_ONCE = 200_000
 _LEAST_LOAD = 2000
@@ -95,8 +95,9 @@ def align(
 
 def solved_samples(sampler: Sampler, wanted: Sequence[range], pulse: Pulse) -> Iterator[Solved]:
     """The samples whose numbers are `wanted` of each document, in that order."""
-    which = np.repeat(np.arange(len(wanted)), [len(numbers) for numbers in wanted])
-    numbers = np.fromiter((number for own in wanted for number in own), np.int64, len(which))
+    counts = np.fromiter(map(len, wanted), np.int64, len(wanted))
+    which = np.repeat(np.arange(len(wanted)), counts)
+    numbers = np.array([own.start for own in wanted], np.int64)[which] + counting(counts)
 
     def solved(part: slice, pulse: Pulse) -> Solved:
         problems = sampler.draw(which[part], numbers[part])

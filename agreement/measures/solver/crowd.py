@@ -16,12 +16,13 @@ from .compiling import compiled
 from .pool import COUNT, SETTLED, STEPS, Pool, add, relax, rounded
 from .pricing import cheapest
 from .problems import TOLERANCE, Graph
-from .search import complete
+from .search import completer
 
 UNLINKED = 4.0  # a weight that no useful group can bear
 _FINE = 1.0  # for breaking a decision; a fine relaxes the ban, so bounds hold whatever its size
 _RESERVE = 0.25  # the share of the steps that is kept for the last proof
 _FIRST_STRIDE = 0.02
+_FIRST_SWEEPS, _MOST_SWEEPS = 3, 20  # few are quick, but can leave the prices going round in circles
 _GROUPS_PER_SPAN = 3
 _GROUPS_PER_PROOF = 30
 
@@ -42,16 +43,18 @@ class _Node(NamedTuple):
 
 
 class Crowd:
-    """Starts from an alignment and improves it for about `allowed` steps, or until it is proven best.
+    """Improves an alignment for about `allowed` steps, or until it is proven best.
 
-    With `slack`, a bound that is within that share of the cost is enough.
+    It starts from a group's number, or -1, for each span. With `slack`, a bound that is within that share of
+    the cost is enough.
     """
 
-    def __init__(self, graph: Graph, leader: np.ndarray, allowed: int, slack: float = 0.0) -> None:
-        self.graph, self.leader, self.allowed, self.slack = graph, leader, allowed, slack
+    def __init__(self, graph: Graph, group: np.ndarray, allowed: int, slack: float = 0.0) -> None:
+        self.graph, self.allowed, self.slack, self._complete = graph, allowed, slack, completer(graph)
+        self.cost, steps = self._complete(group)
         self.weight, self.relief = _table(graph)
-        self.owners, room = int(graph.owner.max()) + 1, 50 + _GROUPS_PER_SPAN * len(leader)
-        rows, prices, self.cost = _priced(self.weight, leader, self.owners)
+        self.owners, room = int(graph.owner.max()) + 1, 50 + _GROUPS_PER_SPAN * len(group)
+        self.leader, rows, prices = _priced(self.weight, group, self.owners)
         self.bound = self.fines = 0.0
         self.pool = Pool(
             self.weight.copy(),
@@ -62,7 +65,7 @@ class Crowd:
             keys=np.zeros(room, np.int64),
             costs=np.zeros(room),
             shares=np.zeros(room),
-            counters=np.array([0, self.weight.size, 0], np.int64),
+            counters=np.array([0, self.weight.size + 5 * steps, 0], np.int64),
         )
         add(self.pool, rows, np.ones(len(rows)))
 
@@ -94,8 +97,10 @@ class Crowd:
         bound, stride, limit = node.bound, _FIRST_STRIDE, int(self.allowed * (1 - _RESERVE))
         if node.state:
             self._resume(node.state, node.decisions)
+        sweeps = _FIRST_SWEEPS
         while True:
-            stride, paid, doubt, settled = relax(self.pool, stride, self._goal() - self.fines, limit)
+            stride, paid, doubt, settled = relax(self.pool, stride, sweeps, self._goal() - self.fines, limit)
+            sweeps = min(sweeps + 1, _MOST_SWEEPS)
             paid += self.fines
             if paid - doubt <= self._goal() and self._round():
                 settled = False
@@ -110,7 +115,7 @@ class Crowd:
     def _prove(self, last: bool) -> float:
         """Any alignment pays every price, less what its groups undercut them. A better one has few groups."""
         pool, rows = self.pool, np.empty((_GROUPS_PER_PROOF, self.owners), np.int64)
-        paid, groups = fsum(pool.prices) + self.fines, int(self.cost + self.relief + TOLERANCE)
+        paid, groups = fsum(pool.prices.tolist()) + self.fines, int(self.cost + self.relief + TOLERANCE)
         enough = min(0.0, (self._goal() + TOLERANCE / 2 - paid) / groups)
         allowed = max(self.allowed - self.steps, int(self.allowed * _RESERVE))
         floor, found, steps = cheapest(
@@ -122,15 +127,13 @@ class Crowd:
 
     def _round(self) -> bool:
         """Make an alignment from the shares, and say whether it is the best so far."""
-        used = self._used()
-        group = rounded(self.pool, used[np.argsort(-self.pool.shares[used], kind="stable")])
-        leader, cost, steps = complete(self.graph, group)
+        cost, steps = self._complete(group := rounded(self.pool))
         self.pool.counters[STEPS] += 5 * steps + 100_000
         if cost >= self.cost - 1e-10:
             return False
-        rows, _, self.cost = _priced(self.weight, leader, self.owners)
+        self.leader, rows, _ = _priced(self.weight, group, self.owners)
         add(self.pool, rows, np.zeros(len(rows)))
-        self.leader = leader
+        self.cost = cost
         return True
 
     def _undecided(self) -> tuple[int, int] | None:
@@ -189,21 +192,21 @@ def _table(graph: Graph) -> tuple[np.ndarray, float]:
 
 
 @compiled
-def _priced(weight: np.ndarray, leader: np.ndarray, owners: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """An alignment's groups as rows, prices that share out each group's cost, and the sum of the costs."""
-    rows, prices = np.full((len(leader), owners), -1), np.zeros(len(leader))
-    groups, total = 0, 0.0
-    for head in range(len(leader)):
-        if leader[head] == head:
+def _priced(weight: np.ndarray, group: np.ndarray, owners: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each span's leader, the numbered groups as rows, and prices that share out each group's cost."""
+    spans, count = len(group), 0
+    leader, rows, prices = np.full(spans, -1), np.full((spans, owners), -1), np.zeros(spans)
+    for head in range(spans):
+        if leader[head] < 0:
             size, pairs = 0, 0.0
-            for span in range(len(leader)):
-                if leader[span] == head:
-                    rows[groups, size], size = span, size + 1
-            for u in rows[groups, :size]:
-                for v in rows[groups, :size]:
+            for span in range(head, spans):
+                if group[span] == group[head]:
+                    leader[span], rows[count, size], size = head, span, size + 1
+            for u in rows[count, :size]:
+                for v in rows[count, :size]:
                     prices[u] += weight[u, v]
                     pairs += weight[u, v] / 2
-            for u in rows[groups, :size]:
+            for u in rows[count, :size]:
                 prices[u] += (1 - pairs) / size
-            groups, total = groups + 1, total + 1 + pairs
-    return rows[:groups], prices, total
+            count += 1
+    return leader, rows[:count], prices

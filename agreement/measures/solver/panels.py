@@ -8,7 +8,6 @@ import numpy as np
 
 from .crowd import UNLINKED, Crowd
 from .problems import Graph
-from .search import complete
 
 _ORDERS = (3, 5, 7, 11, 13, 17)
 _MOST_ANNOTATORS, _MOST_SPANS = 20, 150  # in the average panel
@@ -36,10 +35,10 @@ def panels_bound(crowd: Crowd) -> tuple[float, int]:
             weight[linked],
             np.unique(own, return_inverse=True)[1],
         )
-        leader, _, spent = complete(graph, np.unique(crowd.leader[spans], return_inverse=True)[1])
-        small = Crowd(graph, leader, 1_000_000 + _STEPS_PER_PAIR * weight.size, slack)
+        start = np.unique(crowd.leader[spans], return_inverse=True)[1]
+        small = Crowd(graph, start, 1_000_000 + _STEPS_PER_PAIR * weight.size, slack)
         small.solve()
-        total, steps = total + small.bound, steps + small.steps + 5 * spent + 30 * weight.size + 300_000
+        total, steps = total + small.bound, steps + small.steps + 30 * weight.size + 300_000
     return total / len(panels), steps
 
 

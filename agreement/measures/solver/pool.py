@@ -11,7 +11,8 @@ import numpy as np
 from .compiling import compiled
 
 _LEAST_STRIDE, _MOST_STRIDE = 1e-6, 0.05
-_TURNS, _ROUNDS, _SWEEPS = 25, 5, 3  # a turn has so many rounds, and a round so many sweeps
+_TURNS = 25
+_ROUNDS = 5  # in a turn; each moves the prices once, and then sweeps over the groups
 SETTLED = 0.3  # a relaxation is settled once it is known to within this share of its gap
 COUNT, STEPS, RANDOM = range(3)
 
@@ -80,23 +81,30 @@ def _evict(pool: Pool) -> int:
 
 
 @compiled
-def rounded(pool: Pool, largest_first: np.ndarray) -> np.ndarray:
+def rounded(pool: Pool) -> np.ndarray:
     """A group's number for each span, taking the largest shares first; -1 for the spans left over."""
-    number, taken = np.full(len(pool.prices), -1), 0
-    for group in largest_first:
-        members, free = pool.members[group, : pool.sizes[group]], 0
+    number, shares, taken = np.full(len(pool.prices), -1), pool.shares.copy(), 0
+    while True:
+        group = 0
+        for other in range(pool.counters[COUNT]):
+            if shares[other] > shares[group]:
+                group = other
+        if shares[group] < 0.05:
+            return number
+        members, free, shares[group] = pool.members[group, : pool.sizes[group]], 0, 0.0
         for span in members:
             free += number[span] < 0
-        if pool.shares[group] > 0.05 and free > 0.6 * len(members):
+        if free > 0.6 * len(members):
             for span in members:
                 if number[span] < 0:
                     number[span] = taken
             taken += 1
-    return number
 
 
 @compiled
-def relax(pool: Pool, stride: float, target: float, allowed: int) -> tuple[float, float, float, bool]:
+def relax(
+    pool: Pool, stride: float, sweeps: int, target: float, allowed: int
+) -> tuple[float, float, float, bool]:
     """Move prices and shares for some turns, or until the prices seem to reach `target` or are settled.
 
     Returns the next stride, the prices' sum, by how much that may be too high, and whether they are settled.
@@ -104,7 +112,7 @@ def relax(pool: Pool, stride: float, target: float, allowed: int) -> tuple[float
     paid = doubt = 0.0
     settled, quiet = False, 0
     for _ in range(_TURNS):
-        lacking, undercut = _settle(pool, stride)
+        lacking, undercut = _settle(pool, stride, sweeps)
         undercut = max(undercut, _explore(pool))
         # A long stride moves the prices faster, and a short one the shares.
         if lacking * stride > 0.3 * undercut:
@@ -126,7 +134,7 @@ def relax(pool: Pool, stride: float, target: float, allowed: int) -> tuple[float
 
 
 @compiled
-def _settle(pool: Pool, stride: float) -> tuple[float, float]:
+def _settle(pool: Pool, stride: float, sweeps: int) -> tuple[float, float]:
     """The method of multipliers, by coordinate descent on the shares.
 
     Returns how far from 1 a span's shares still are, and the most by which a group undercuts its prices.
@@ -142,7 +150,7 @@ def _settle(pool: Pool, stride: float) -> tuple[float, float]:
         for span in range(len(prices)):
             prices[span] += stride * lacking[span]
         used = count
-        for sweep in range(_SWEEPS):  # the first visits every group, and the others only those in use
+        for sweep in range(sweeps):  # the first visits every group, and the others only those in use
             due, used = used, 0
             for place in range(due):
                 group = visited[place] if sweep else np.uint32(place)

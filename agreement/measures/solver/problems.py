@@ -52,7 +52,7 @@ class Graph(NamedTuple):
     def part(self, low: int, high: int) -> "Graph":
         """A component as a graph of its own, with its owners numbered from 0."""
         links = slice(self.first[low], self.first[high])
-        owner = np.unique(self.owner[low:high], return_inverse=True)[1]
+        owner = (np.bincount(self.owner[low:high]) > 0).cumsum()[self.owner[low:high]] - 1
         first = self.first[low : high + 1] - self.first[low]
         return Graph(first, self.neighbour[links] - np.int32(low), self.weight[links], owner)
 

@@ -1,5 +1,7 @@
 """Bipartite matching, and a local search built on it for components too wide to sweep."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .compiling import compiled
@@ -91,17 +93,17 @@ def search(graph: Graph, budget: int, target: float) -> tuple[np.ndarray, int]:
     return best, steps
 
 
-def complete(graph: Graph, group: np.ndarray) -> tuple[np.ndarray, float, int]:
-    """Descend from numbered groups, placing the spans marked -1. Returns leaders, cost and steps."""
-    cost, steps = _descend(graph, *_owners(graph), group, _COMPLETING_STEPS)
-    return _leaders(group), cost, steps
+def completer(graph: Graph) -> Callable[[np.ndarray], tuple[float, int]]:
+    """What descends in place from numbered groups, placing the spans marked -1. It returns cost and steps."""
+    owners = _owners(graph)
+    return lambda group: _descend(graph, *owners, group, _COMPLETING_STEPS)
 
 
 def _owners(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The spans by owner, where each owner's begin, and the owners from the busiest down."""
     counts = np.bincount(graph.owner)
-    begins = np.concatenate([[0], np.cumsum(counts)])
-    return np.argsort(graph.owner, kind="stable"), begins, np.argsort(-counts, kind="stable")
+    begins = np.concatenate([[0], counts.cumsum()])
+    return graph.owner.argsort(kind="stable"), begins, (-counts).argsort(kind="stable")
 
 
 def _leaders(group: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from .bounds import counting_bound, pairwise_bound
 from .candidates import list_groups
 from .graph import group_costs, link
 from .problems import BUDGET, TOLERANCE, Budget, Dissimilarity, Graph, Problems, Solution, batches
-from .search import complete, search
+from .search import search
 from .small_teams import solve_small_teams
 from .sweep import sweep
 
@@ -77,7 +77,7 @@ def _solve_batch(
 def _sweep_all(graph: Graph, components: np.ndarray, allowed: np.ndarray, leader: np.ndarray) -> np.ndarray:
     """Solve what the sweep can. Returns the steps left to each component, negative where it is unsolved."""
     left, done = allowed.copy(), 0
-    while done < len(allowed):
+    while (allowed[done:] >= 0).any():
         # A very long component gets more room, which it does not share: others must fare alike in any batch.
         room = max(_GROUPS_AT_ONCE, _GROUPS_PER_SPAN * int(components[done + 1] - components[done]))
         stop = done + 1 if room > _GROUPS_AT_ONCE else len(allowed)
@@ -125,11 +125,11 @@ def _solve_crowd(graph: Graph, owners: int, budget: Budget) -> tuple[np.ndarray,
     from .crowd import Crowd
     from .panels import panels_bound
 
-    leader, _, steps = complete(graph, np.full(len(graph.owner), -1))
-    allowed = min(budget.crowd_steps, budget.crowd_steps_per_span * len(leader))
-    crowd = Crowd(graph, leader, allowed * min(owners, budget.patient_annotators) ** 3 // owners**3)
+    unplaced = np.full(len(graph.owner), -1)
+    allowed = min(budget.crowd_steps, budget.crowd_steps_per_span * len(unplaced))
+    crowd = Crowd(graph, unplaced, allowed * min(owners, budget.patient_annotators) ** 3 // owners**3)
     crowd.solve()
-    bound, steps = crowd.bound, 5 * steps + crowd.steps
+    bound, steps = crowd.bound, crowd.steps
     if owners > _PANEL_ANNOTATORS and bound < _NEAR_ENOUGH * crowd.cost:
         by_panels, spent = panels_bound(crowd)
         bound, steps = max(bound, by_panels), steps + spent

@@ -1,7 +1,7 @@
 """Aligns some of a document's annotators: each pair of them, and all but one."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, repeat
 from math import comb
 from typing import TypeVar
 
@@ -112,11 +112,10 @@ def borrow_for_subgroups(
             continue
         is_mixed = lender.model == "mix"
         rows = [len(own) if is_mixed else 1 for own in groups]
-        wanted = [
-            range(subgroup_samples(count, settings) if own else 0)
-            for count, own, repeats in zip(places, groups, rows, strict=True)
-            for _ in range(repeats)
+        counts = [
+            subgroup_samples(count, settings) if own else 0 for count, own in zip(places, groups, strict=True)
         ]
+        wanted = list(chain.from_iterable(map(repeat, map(range, counts), rows)))
         sampler = lender.sampler_of_groups(groups) if is_mixed else lender.sampler(sizes)
         drawn = iter(aligned_samples(sampler, wanted, pulse))
         for chance, own, repeats in zip(chances, groups, rows, strict=True):
@@ -145,9 +144,12 @@ def pair_matches(document: Document, pulse: Pulse) -> list[list[int]]:
     """`count_matches` for each pair of annotators."""
     if len(document.submissions) > MOST_PAIRED:
         return []
-    rows = []
-    for one, other in combinations([marks_of(s.marked) for s in document.submissions], 2):
-        rows.append(count_matches(one, other))
-        if rows[-1][0] > 1000:
+    marks = [marks_of(submission.marked) for submission in document.submissions]
+    # In a crowd many mark the same, and two sets of marks are compared only once.
+    firsts, rows = [marks.index(own) for own in marks], dict[tuple[int, int], list[int]]()
+    pairs = [(a, b) if a < b else (b, a) for a, b in combinations(firsts, 2)]
+    for a, b in dict.fromkeys(pairs):
+        rows[a, b] = count_matches(marks[a], marks[b])
+        if rows[a, b][0] > 1000:
             pulse()
-    return rows
+    return [rows[pair].copy() for pair in pairs]
