@@ -223,9 +223,9 @@ def test_the_cheapest_group_is_found_under_any_weights_where_members_bear_few_ot
     for trial in range(40):
         owner = (np.arange(16) if trial % 2 else random.permutation(16) // 2).astype(np.uint32)
         at, rivals = random.rand(16), (owner[:, None] == owner) & ~np.eye(16, dtype=bool)
-        noise = np.triu(random.uniform(-0.03, 0.03, (16, 16)), 1)
+        noise = np.triu(random.uniform(random.choice([-0.03, -0.1]), 0.03, (16, 16)), 1)
         weight = ((at[:, None] - at) ** 2 * random.choice([0.3, 1, 3]) + noise + noise.T) * ~rivals
-        prices = random.uniform(0.15, 0.45, 16)
+        prices = random.uniform(random.choice([-0.2, 0.15]), 0.45, 16)
         values = 1 + (subsets @ (weight + 99 * rivals) * subsets).sum(axis=1) / 2 - subsets @ prices
         floor, *_ = pricing.cheapest(weight, owner, prices, 0.0, 10**9, 8, np.empty((5, 16), np.int64))
         assert floor == pytest.approx(min(0, values.min()), abs=1e-9)
@@ -235,6 +235,21 @@ def scattered(random, annotators, most):
     """Marks as chance places them on one line, by people of whom some mark nothing."""
     starts = [random.sample(range(0, 60, 5), random.randint(0, most)) for _ in range(annotators)]
     return [[Span(s, s + random.choice([4, 9, 14]), random.choice("ABC")) for s in own] for own in starts]
+
+
+@pytest.mark.parametrize("settings", [Settings(), Settings(beta=0), Settings(alpha=0)])
+def test_crowds_whose_spans_mostly_attract_are_proven_quickly(settings):
+    random, lean = Random(8), Budget(crowd_steps=200_000_000)
+    labels = [[Span(0, 50, c) for c in random.sample("ABCD", random.choice([0, 1, 1, 2]))] for _ in range(30)]
+    long = [
+        [Span(s := random.randint(0, 30), s + random.randint(15, 40), random.choice("AB"))] for _ in labels
+    ]
+    sentences = [
+        [Span(s, s + 20, random.choice("AB")) for s in (0, 20, 40) if random.random() < 0.6] for _ in labels
+    ]
+    for annotators in labels, long, sentences:
+        cost, bound = solved(annotators, settings, lean)
+        assert bound == cost
 
 
 def test_panels_bound_the_optimum_closely():

@@ -13,8 +13,9 @@ from .compiling import compiled
 _SLACK = 1e-11  # a group must undercut the best so far by this much
 _DIVISIVE = 0.05  # no one weight counts for more in choosing the span to begin with
 _HOPELESS = -0.25  # a floor this low is not worth proving
-_PASSES = 4
-_STRAIN, _TRUST, _FIELD, _HELP, _OWN = range(5)  # the rows of the table that each node works in
+_PASSES = 10
+# The rows of the table that each node works in. The last is 0 between uses.
+_STRAIN, _TRUST, _FIELD, _LEVEL, _HELP, _OWN, _BEST = range(7)
 
 
 @compiled
@@ -33,14 +34,15 @@ def cheapest(
     span's search has taken one part in `pace` of the steps left. Returns it, the rows filled and the steps.
     """
     spans, owners = len(owner), found.shape[1]
-    # Depth d holds a group of d members, and the spans that may still join it.
+    # Depth d holds a group of d members, and by owner the live spans, which may still join it.
     pulls, reliefs = np.zeros((owners + 1, spans)), np.zeros((owners + 1, spans))
     lives, counts = np.empty((owners + 1, spans), np.uint32), np.empty(owners + 1, np.int64)
     members, values = np.empty(owners, np.uint32), np.empty(owners + 1)
-    work, lowest, strain = np.zeros((5, spans)), np.zeros((2, owners)), np.zeros(spans)
-    counts[0], values[0], steps, filled = spans, 1.0, spans * spans, 0
-    for v in range(spans):
-        pulls[0, v], lives[0, v] = -prices[v], v
+    work, lowest, strain = np.zeros((7, spans)), np.zeros((2, owners)), np.zeros(spans)
+    counts[0], values[0] = _by_owner(weight, owner, prices, owners, lives[0]), 1.0
+    steps, filled = spans * spans, 0
+    for v in lives[0, : counts[0]]:
+        pulls[0, v] = -prices[v]
         for u in range(spans):
             reliefs[0, u] += min(weight[v, u], 0.0)
             strain[u] += min(max(weight[v, u], 0.0), _DIVISIVE)
@@ -76,8 +78,10 @@ def cheapest(
             live, pull, relief, count = lives[depth], pulls[depth], reliefs[depth], counts[depth]
             steps += spans
             if count:
-                steps += count * (40 + (np.int64(live[count - 1]) - live[0]) // 2)
-                member, count = _narrow(weight, members[:depth], live[:count], pull, relief, work[_STRAIN])
+                member, count, spent = _narrow(
+                    weight, owner, members[:depth], live[:count], pull, relief, work
+                )
+                steps += spent
                 if count:
                     fine = _fine(weight[member], -pull[member], live[:count], pull, relief, owners)
                     needed = floor - _SLACK - values[depth] - fine * pull[member]
@@ -95,40 +99,74 @@ def cheapest(
 
 
 @compiled
+def _by_owner(
+    weight: np.ndarray, owner: np.ndarray, prices: np.ndarray, owners: int, live: np.ndarray
+) -> int:
+    """List the spans and count them. Of an annotator's spans that weigh the same, only the dearest matters."""
+    count = 0
+    for annotator in range(owners):
+        first = count
+        for v in range(len(owner)):
+            if owner[v] == annotator:
+                live[count] = v
+                for place in range(first, count + 1):
+                    alike = 0
+                    while alike < len(owner) and weight[v, alike] == weight[live[place], alike]:
+                        alike += 1
+                    if alike == len(owner):
+                        count += place == count
+                        live[place] = v if prices[v] > prices[live[place]] else live[place]
+                        break
+    return count
+
+
+@compiled
+def _extent(spans: np.ndarray) -> tuple[np.uint64, np.uint64]:
+    """The range that holds the spans. Unsigned indices let the loops over it be vectorised."""
+    first = last = spans[0]
+    for span in spans:
+        first, last = min(first, span), max(last, span)
+    return np.uint64(first), np.uint64(last + 1)
+
+
+@compiled
 def _narrow(
     weight: np.ndarray,
+    owner: np.ndarray,
     members: np.ndarray,
     live: np.ndarray,
     pull: np.ndarray,
     relief: np.ndarray,
-    strain: np.ndarray,
-) -> tuple[int, int]:
-    """Sum the negative weights to the live spans into `relief`, and the positive ones into `strain`.
+    work: np.ndarray,
+) -> tuple[int, int, int]:
+    """Work out each span's relief, and its strain: the sum of its positive weights to the live spans.
 
-    Returns the member that can bear least of them, and how many stay live, at the front of `live`.
+    Returns the member that can bear least of them, how many stay live, at the front of `live`, and the steps.
     """
-    first, last = live[0], live[-1]
-    for member in members:
-        first, last = min(first, member), max(last, member)
-    low, high = np.uint64(first), np.uint64(last + 1)  # unsigned indices let the loops be vectorised
+    (low, high), (first, stop) = _extent(live), _extent(members)
+    low, high, strain, best = min(low, first), max(high, stop), work[_STRAIN], work[_BEST]
+    steps = len(live) * (40 + np.int64(high - low) // 2)
     for u in range(low, high):
         relief[u] = strain[u] = 0.0
-    for v in live:
+    for i, v in enumerate(live):
+        closes = 1.0 if i + 1 == len(live) or owner[live[i + 1]] != owner[v] else 0.0
         for u in range(low, high):
-            relief[u] += min(weight[v, u], 0.0)
+            least = min(best[u], weight[v, u])  # only one span of each annotator can join
+            relief[u] += closes * least
+            best[u] = least - closes * least
             strain[u] += max(weight[v, u], 0.0)
     tightest, most = members[0], -1.0
     for member in members:
         room = -pull[member] - relief[member]
         if room < -_SLACK:
-            return member, 0
+            return member, 0, steps
         if strain[member] > most * (room + 1e-9):
             tightest, most = member, strain[member] / (room + 1e-9)
     room, kept = -pull[tightest] - relief[tightest] + _SLACK, 0
     for v in live:
         live[kept] = v
         kept += (weight[tightest, v] < room) & (pull[v] + relief[v] < 0)
-    return tightest, kept
+    return tightest, kept, steps
 
 
 @compiled
@@ -166,54 +204,60 @@ def _prune(
 ) -> tuple[int, int]:
     """Keep the live spans with which the group could add less than `needed`. Returns how many, and the steps.
 
-    With x = 1 for a span that joins, and any trust t from 0 to 1, a positive weight counts at least
-    t(u) t(v) (x(u) + x(v) - 1) times. Of a negative one, u is credited the share (1 + t(v) - t(u)) / 2 even
-    if v stays out. That leaves each annotator to choose alone. Each pass fits the trusts to what the spans
-    can absorb.
+    With x = 1 for a span that joins, and any *trust* t from 0 to 1, a positive weight counts at least
+    t(u) t(v) (x(u) + x(v) - 1) times. A negative one is shared out between its two spans, each of which is
+    credited its part even if the other stays out; the span on the lower *level* gets more. That leaves each
+    annotator to choose alone. Each pass fits trusts and levels so that no span gains much by joining.
     """
-    strain, trust, field, helped, own = work[_STRAIN], work[_TRUST], work[_FIELD], work[_HELP], work[_OWN]
-    low, high = np.uint64(live[0]), np.uint64(live[-1] + 1)
+    strain, trust, field, level = work[_STRAIN], work[_TRUST], work[_FIELD], work[_LEVEL]
+    helped, own, best = work[_HELP], work[_OWN], work[_BEST]
+    low, high = _extent(live)
     for v in live:
         own[v] = pull[v] + fine * weight[member, v] + relief[v] / 2
-        trust[v], field[v] = 1.0, strain[v]
+        trust[v], field[v], level[v] = 1.0, strain[v], 0.0
     bound, steps = -np.inf, 0
-    for _ in range(_PASSES):
+    for turn in range(_PASSES):
         for v in live:
             lowest[0, owner[v]] = lowest[1, owner[v]] = 0.0
         for v in live:
             lowest[1, owner[v]] = min(lowest[1, owner[v]], max(lowest[0, owner[v]], own[v]))
             lowest[0, owner[v]] = min(lowest[0, owner[v]], own[v])
-        plain = spare = 0.0
+        plain = hope = 0.0
         for v in live:
-            capacity = max(0.0, lowest[1, owner[v]] - own[v])
-            trust[v] = min(1.0, np.sqrt((trust[v] + 1e-3) * capacity / (field[v] + 1e-12)))
-            spare += capacity
+            behind = own[v] - lowest[1 if own[v] == lowest[0, owner[v]] else 0, owner[v]]
+            excess = behind + (trust[v] * field[v] if turn else 0.0)
+            level[v] += max(-1.0, min(1.0, excess / (relief[v] - 1e-12)))
+            trust[v] = min(1.0, np.sqrt((trust[v] + 1e-3) * max(0.0, -behind) / (field[v] + 1e-12)))
+            if own[v] == lowest[0, owner[v]]:
+                hope += min(-own[v], (min(-behind, strain[v]) - relief[v]) / 2)
         for v in live:
             plain += lowest[0, owner[v]]
             lowest[0, owner[v]] = 0.0
         steps += 30 * len(live)
-        # The positive weights win back half of the capacities at best.
-        if plain >= needed or plain + spare / 2 < needed:
+        if plain >= needed or plain + hope < needed:
             return 0 if plain >= needed else len(live), steps
         for u in range(low, high):
             field[u] = helped[u] = 0.0
-        for v in live:
-            share = trust[v]
-            if share > 0:
-                for u in range(low, high):
-                    helped[u] += share * min(weight[v, u], 0.0)
-                    field[u] += share * max(weight[v, u], 0.0)
-                steps += np.int64(high - low) // 2 + 10
+        for i, v in enumerate(live):
+            share, above = trust[v], level[v] + 0.5
+            closes = 1.0 if i + 1 == len(live) or owner[live[i + 1]] != owner[v] else 0.0
+            for u in range(low, high):
+                least = min(best[u], weight[v, u] * max(0.0, min(1.0, above - level[u])))
+                helped[u] += closes * least
+                best[u] = least - closes * least
+            for u in range(low, high if share > 0 else low):
+                field[u] += share * max(weight[v, u], 0.0)
+        steps += len(live) * (10 + np.int64(high - low) // 2)
         before, bound = bound, 0.0
         for v in live:
-            own[v] = pull[v] + fine * weight[member, v] + ((1 - trust[v]) * relief[v] + helped[v]) / 2
+            own[v] = pull[v] + fine * weight[member, v] + helped[v]
             absorbed = trust[v] * field[v]
             least = min(lowest[0, owner[v]], own[v] + absorbed)
             bound += least - lowest[0, owner[v]] - absorbed / 2
             lowest[0, owner[v]] = least
         if bound >= needed:
             return 0, steps
-        if bound - before < (needed - bound) / 2:
+        if bound - before < (needed - bound) / 4:
             break
     kept = 0
     for v in live:
