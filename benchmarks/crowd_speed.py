@@ -4,16 +4,20 @@ python -m benchmarks.crowd_speed DATA [--only PART...]
 """
 
 import argparse
+import json
 import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from random import Random
 
-from agreement.measures import Document, Settings, Span, Submission, measure
+from agreement.measures import Document, Span, Submission, measure
+from agreement.measures.warming import warm_up
 from benchmarks.gamma_speed import CATEGORIES, THIRTY, read_corpus, report_on, within_limits
-from benchmarks.timing import hardware, in_new_process, timed, verdict
+from benchmarks.timing import Timed, hardware, in_new_process, timed, verdict
+from tests.support.site import Site
 
 CORPUS = "d2t-eval-iaa.jsonl"
 MOST_TIMES = 12
@@ -64,19 +68,68 @@ def multiplied(document: Document, annotators: int) -> Document:
     return replace(document, submissions=submissions)
 
 
-def thirty(options: argparse.Namespace) -> Iterator[bool]:
-    """The median of three runs with each number of annotators, in turns so that a busy spell hits both."""
-    rounds = [simulate(options.texts, annotators) for annotators in (3, 30)]
-    turns = [[timed(measure, documents) for documents in rounds] for _ in range(3)]
-    few, many = (sorted(runs, key=lambda run: run.wall)[1] for runs in zip(*turns, strict=True))
-    exact = many.value["measures"]["gamma"]["exact"]
-    yield verdict(
-        f"{options.texts} one-line texts, 30 annotators against 3",
+def two_reports(texts: int, annotators: int) -> list[Timed]:
+    """A process's first report, which loads the solver, and its second."""
+    documents = simulate(texts, annotators)
+    runs = [timed(measure, documents) for _ in range(2)]
+    return [run._replace(value=run.value["measures"]["gamma"]["exact"]) for run in runs]
+
+
+def thirty_against_three(work: str, few: Timed, many: Timed) -> bool:
+    return verdict(
+        f"{work}, 30 annotators against 3",
         f"{many.wall:.2f} s against {few.wall:.2f} s by the clock, {many.wall / few.wall:.1f} times "
-        f"({many.cpu / few.cpu:.1f} in processor time), {'exact' if exact else 'not exact'}",
+        f"({many.cpu / few.cpu:.1f} in processor time), {'exact' if many.value else 'not exact'}",
         f"at most {MOST_TIMES} times",
         many.wall <= MOST_TIMES * few.wall,
     )
+
+
+def thirty(options: argparse.Namespace) -> Iterator[bool]:
+    few, many = (in_new_process(two_reports, options.texts, annotators) for annotators in (3, 30))
+    yield thirty_against_three(f"{options.texts} texts in a new process", few[0], many[0])
+    yield thirty_against_three(f"{options.texts} texts with the solver loaded", few[1], many[1])
+
+
+def job_of_report() -> tuple[float, float, bool]:
+    """Seconds of the processor and of the clock, in a worker that has warmed up, and whether it is exact."""
+    from agreement.actions import request_report
+    from annotation.models import Round
+    from jobs.queue import run_here
+
+    warm_up()
+    report = request_report(Round.objects.get())
+    assert report.job
+    cpu, wall, job = timed(run_here, report.job)
+    assert job.status == "done", job.error
+    report.refresh_from_db()
+    return cpu, wall, report.result["measures"]["gamma"]["exact"]
+
+
+def application(options: argparse.Namespace) -> Iterator[bool]:
+    """The whole job of a report on SQLite, with its findings and cases."""
+    runs = []
+    for annotators in 3, 30:
+        with tempfile.TemporaryDirectory() as folder:
+            site, corpus = Site(Path(folder)), Path(folder) / "corpus.jsonl"
+            corpus.write_text("".join(map(corpus_line, simulate(options.texts, annotators))))
+            site.run("migrate")
+            site.run("importdata", str(corpus), "--project", "Benchmark")
+            code = "from benchmarks.crowd_speed import job_of_report; result = job_of_report()"
+            runs.append(Timed(*site.evaluate(code)))
+    yield thirty_against_three(f"{options.texts} texts in the application", *runs)
+
+
+def corpus_line(document: Document) -> str:
+    annotations = [
+        {
+            "annotator": own.annotator,
+            "label": own.labels["mood"],
+            "spans": [dict(zip(("start", "end", "category"), span, strict=False)) for span in own.spans],
+        }
+        for own in document.submissions
+    ]
+    return json.dumps({"id": document.id, "text": document.text, "annotations": annotations}) + "\n"
 
 
 def hundred(options: argparse.Namespace) -> Iterator[bool]:
@@ -128,7 +181,7 @@ def reach(options: argparse.Namespace) -> Iterator[bool]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (thirty, hundred, real, reach)}
+    parts = {part.__name__: part for part in (thirty, application, hundred, real, reach)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help=f"the folder that holds {CORPUS}")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
@@ -136,8 +189,7 @@ def main() -> None:
     parser.add_argument("--annotators", nargs="+", type=int, default=[10, 14, 20, 29])
     options = parser.parse_args()
     print(hardware(), flush=True)
-    for annotators in 3, 30:  # so that loading or compiling the solver is not timed
-        measure(simulate(2, annotators), settings=Settings(samples=2))
+    warm_up()  # so that compiling is not timed
     results = [met for name in options.only for met in parts[name](options)]
     sys.exit(not all(results))
 

@@ -102,7 +102,7 @@ def cheapest(
 def _by_owner(
     weight: np.ndarray, owner: np.ndarray, prices: np.ndarray, owners: int, live: np.ndarray
 ) -> int:
-    """List the spans and count them. Of an annotator's spans that weigh the same, only the dearest matters."""
+    """List the spans and count them. Of an annotator's spans with equal weights, the dearest is enough."""
     count = 0
     for annotator in range(owners):
         first = count

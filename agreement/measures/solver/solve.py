@@ -128,6 +128,8 @@ def _solve_crowd(graph: Graph, owners: int, budget: Budget) -> tuple[np.ndarray,
     unplaced = np.full(len(graph.owner), -1)
     allowed = min(budget.crowd_steps, budget.crowd_steps_per_span * len(unplaced))
     crowd = Crowd(graph, unplaced, allowed * min(owners, budget.patient_annotators) ** 3 // owners**3)
+    if crowd.relief > crowd.cost:  # Where nearly all spans attract each other, pairs are often proof enough.
+        crowd.bound = max(0.0, pairwise_bound(graph))
     crowd.solve()
     bound, steps = crowd.bound, crowd.steps
     if owners > _PANEL_ANNOTATORS and bound < _NEAR_ENOUGH * crowd.cost:
