@@ -19,7 +19,7 @@ from tests.support.servers import wait_until
 from tests.support.site import Site
 
 SECONDS_UP, TARGET, DOCUMENTS = 60, 3, 50
-FINISHED = "SELECT created_at, finished_at, result FROM agreement_report WHERE finished_at IS NOT NULL"
+FINISHED = "SELECT requested_at, finished_at, result FROM agreement_report WHERE finished_at IS NOT NULL"
 
 
 def main() -> None:

@@ -201,7 +201,9 @@ def report_on(source: Path | tuple[int, int], settings: Settings) -> Timed:
     """Time a whole report on a corpus file or on simulated documents, once the solver is loaded."""
     documents = read_corpus(source) if isinstance(source, Path) else simulate(*source)
     measure(simulate(20, 40), settings=THIRTY)
-    run = timed(measure, documents, settings=settings)
+    # Many documents would be shared with other processes, whose time and memory are not counted.
+    with using_cores(None if isinstance(source, Path) else 1):
+        run = timed(measure, documents, settings=settings)
     facts = {"gamma": run.value["measures"]["gamma"], "spans": run.value["counts"]["spans"]}
     return run._replace(value=facts | {"megabytes": peak_megabytes()})
 
