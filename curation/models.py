@@ -195,8 +195,11 @@ class ListedCase(models.Model):
     @cached_property
     def case(self) -> Case:
         """The case as it was listed, without its decision."""
-        members = sorted(int(own.partition(":")[0]) for own in self.camps.split("|") if own)
-        return stored_case(self.kind, self.votes, self.question, self.passages, members)
+        return stored_case(self.kind, self.votes, self.question, self.passages, self.members_in(self.camps))
+
+    @staticmethod
+    def members_in(camps: str) -> list[int]:
+        return sorted(int(own.partition(":")[0]) for own in camps.split("|") if own)
 
 
 class CaseList(models.Model):

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet, Sum
@@ -10,6 +9,7 @@ from django.db.models import Count, QuerySet, Sum
 from agreement.computing import rows
 from agreement.computing.memos import as_text, key_of
 from agreement.computing.whole import Measured
+from agreement.findings.listed import by_document
 from agreement.findings.tallies import Tallies
 from agreement.inputs import questions_of, settings_for, structure_of
 from agreement.measures.pooling.blocks import cut_into_blocks
@@ -100,8 +100,7 @@ class Tallier:
         by_name = sorted(summaries.values(), key=lambda summary: summary["id"])  # as `pool` adds them
         people.add(by_name, None if block.pairs is None else set(map(tuple, block.pairs)))
         tallies.add_summaries(list(summaries.values()))
-        stored = _cases(report).filter(document__in=summaries).order_by("document", "start", "key")
-        cases = {pk: list(own) for pk, own in groupby(stored, lambda case: case.document_id)}
+        cases = by_document(_cases(report).filter(document__in=summaries))
         for pk, text in Document.objects.filter(pk__in=summaries).order_by("pk").values_list("pk", "text"):
             tallies.add_cases(text, cases.get(pk, []))
         write_rows = rows.replacing(report, summaries, self.ground)

@@ -23,7 +23,7 @@ from curation.browsing import listing
 from jobs.registry import Run
 
 # Less than this is done at once, which is quicker than handing it to other workers.
-WORK_A_PART = 8 * WORK_A_BLOCK
+WORK_A_PART = 5 * WORK_A_BLOCK
 
 
 def prepare(report: Report, document_ids: list[int], pulse: Pulse) -> None:

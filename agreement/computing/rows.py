@@ -61,11 +61,12 @@ def replacing(report: Report, summaries: Mapping[int, Summary], ground: Ground) 
                     own_measures=measures,
                 )
             )
-    insert, replaced = prepared(DocumentResult, rows), [row.document_id for row in rows]
+    insert, replaced = prepared(DocumentResult, rows), known.keys() & {row.document_id for row in rows}
 
     def write() -> None:
         if replaced:
             retire(report, replaced)
+        if rows:
             insert()
 
     return write

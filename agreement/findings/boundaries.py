@@ -7,10 +7,10 @@ from scipy.special import betainc
 
 from agreement.findings.advice import FALSE_ALARMS, FEWEST_CASES, MOST_OF_A_KIND, Advice, listed
 from agreement.findings.edge_words import ARTICLE, PUNCTUATION, TITLE, UNNAMED, class_of, neighbours
+from agreement.findings.listed import Listed
 from agreement.measures.pooling.adding import Additive
 from common.filters import counted
 from curation.cases.votes import Mark
-from curation.models import ListedCase
 
 TIMES_USUAL = 2
 TIMES_PROVEN = 1.5  # more than 1, since the usual rate is itself an estimate
@@ -40,7 +40,7 @@ class Edge(Additive):
         self.costs: dict[str, float] = defaultdict(float)
         self.forms: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, text: str, row: ListedCase, marks: list[Mark], cost: float) -> None:
+    def add(self, text: str, row: Listed, marks: list[Mark], cost: float) -> None:
         if self.side == "leading":
             outside, inside = neighbours(text, max(mark.start for mark in marks))
         else:

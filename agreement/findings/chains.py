@@ -6,13 +6,13 @@ from itertools import permutations
 from agreement.findings.advice import FEWEST_CASES, Advice
 from agreement.findings.coverage import FEW_PASSAGES
 from agreement.findings.habits import Habits
+from agreement.findings.listed import Listed
 from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import ChainCounts, Figures
 from agreement.structure.families import CHAINS
 from common.filters import counted, percent
 from curation.cases.case import ChainCase
 from curation.cases.votes import Partition
-from curation.models import ListedCase
 
 NOTABLE = 0.2  # of the groups, or of the mentions
 MOST_OPTIONS = 12  # that are set against each other
@@ -26,7 +26,7 @@ class Chains(Additive):
         self.habits = Habits(CHAINS)
         self.groups = self.disputed = self.merged = 0
 
-    def add(self, row: ListedCase, case: ChainCase, people: Mapping[int, str]) -> None:
+    def add(self, row: Listed, case: ChainCase, people: Mapping[int, str]) -> None:
         if len(case.votes) < 2:
             return
         self.groups += 1

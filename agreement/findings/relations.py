@@ -8,13 +8,13 @@ from agreement.findings.advice import FEWEST_CASES, MOST_OF_A_KIND, Advice, list
 from agreement.findings.confusion import Confusion
 from agreement.findings.coverage import FEW_PASSAGES
 from agreement.findings.habits import Habits
+from agreement.findings.listed import Listed
 from agreement.findings.missing import OFTEN
 from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import Figures, RelationCounts
 from agreement.structure.families import RELATIONS
 from common.filters import counted, figure, percent
 from curation.cases.case import RelationCase
-from curation.models import ListedCase
 from guidelines.scheme import Scheme
 
 NOTABLE = 0.1  # of a type's cases
@@ -32,7 +32,7 @@ class Relations(Additive):
         self.shared, self.reversed, self.missed = Counter[str](), Counter[str](), Counter[str]()
         self.missed_cases = 0
 
-    def add(self, row: ListedCase, case: RelationCase, people: Mapping[int, str]) -> None:
+    def add(self, row: Listed, case: RelationCase, people: Mapping[int, str]) -> None:
         said = {vote.member: vote.said for vote in case.votes}
         self.habits.add({people[member]: len(said.get(member, ())) for member in case.annotators})
         voters = Counter(kind for arrows in said.values() for kind in {arrow.type for arrow in arrows})

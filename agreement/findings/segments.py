@@ -8,6 +8,7 @@ from itertools import combinations
 
 from agreement.findings.advice import FEWEST_CASES, Advice
 from agreement.findings.habits import Habits
+from agreement.findings.listed import Listed
 from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import Figures
 from agreement.measures.structures.boundary_similarity import CREDIT, edits
@@ -15,7 +16,6 @@ from agreement.measures.text_units import UNITS, Unit, gaps_of
 from agreement.structure.families import BOUNDARIES
 from common.filters import counted, figure, percent
 from curation.cases.case import BoundaryCase
-from curation.models import ListedCase
 
 OFTEN_NEAR = 1 / 3  # of the boundaries that have no exact match
 TIMES_CHANCE = 1.5
@@ -58,9 +58,7 @@ class Segments(Additive):
         self.near = self.cases = 0
         self.by_unit = {own: Coarsened() for own in UNITS[UNITS.index(unit) :]}
 
-    def add(
-        self, text: str, cases: Sequence[tuple[ListedCase, BoundaryCase]], people: Mapping[int, str]
-    ) -> None:
+    def add(self, text: str, cases: Sequence[tuple[Listed, BoundaryCase]], people: Mapping[int, str]) -> None:
         """All the cases of one document."""
         works: dict[int, set[int]] = defaultdict(set)
         for row, case in cases:

@@ -4,10 +4,10 @@ from collections import Counter
 from itertools import combinations
 from typing import Any
 
+from agreement.findings.listed import Listed
 from agreement.measures.pooling.adding import Additive
 from agreement.measures.pooling.summary import Summary
 from curation.cases.case import SpanCase
-from curation.models import ListedCase
 
 KINDS = ("missed", "boundary", "category")
 
@@ -31,7 +31,7 @@ class Sources(Additive):
             self.costs["category"] += category if category > 1e-12 else 0.0
             self.size += own["spans"] / len(summary["annotators"])
 
-    def count(self, row: ListedCase) -> None:
+    def count(self, row: Listed) -> None:
         self.cases["missed"] += row.is_missed
         self.cases["boundary"] += row.differs_in_boundary
         self.cases["category"] += row.differs_in_category

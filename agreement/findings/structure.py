@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from agreement.findings.advice import Advice
 from agreement.findings.chains import Chains
+from agreement.findings.listed import Listed
 from agreement.findings.relations import Relations
 from agreement.findings.segments import Segments
 from agreement.measures.pooling.adding import Additive
 from agreement.measures.shapes import Figures
 from curation.cases.case import BoundaryCase, ChainCase, Kind, RelationCase
-from curation.models import ListedCase
 from guidelines.scheme import Scheme
 
 
@@ -22,10 +22,10 @@ class Structure(Additive):
         self.chains = Chains() if scheme.chain_categories() else None
         self.segments = Segments(scheme.boundary_task.unit) if scheme.boundary_task else None
 
-    def add(self, text: str, rows: Sequence[ListedCase]) -> None:
+    def add(self, text: str, rows: Sequence[Listed]) -> None:
         """`rows` are one document's."""
         gaps = []
-        for row in (own for own in rows if own.kind != Kind.SPAN):
+        for row in (own for own in rows if own.case.kind != Kind.SPAN):
             if not (case := row.case).votes or len(case.annotators) < 2:
                 continue
             if self.relations and isinstance(case, RelationCase):

@@ -9,6 +9,7 @@ from agreement.findings.amounts import Amounts
 from agreement.findings.boundaries import Edge
 from agreement.findings.confusion import Confusion
 from agreement.findings.coverage import Coverage
+from agreement.findings.listed import Listed
 from agreement.findings.matrix import NOT_MARKED
 from agreement.findings.missing import Missing
 from agreement.findings.people import Choices, People
@@ -21,8 +22,7 @@ from agreement.measures.scope import GIVEN
 from agreement.measures.shapes import PairResult
 from agreement.measures.spans.subgroups import MOST_PAIRED
 from agreement.structure.given import Start
-from curation.cases.case import Kind, SpanCase
-from curation.models import ListedCase
+from curation.cases.case import SpanCase
 from guidelines.quotes import Quotes
 from guidelines.scheme import Scheme
 
@@ -65,18 +65,13 @@ class Tallies(Additive):
         for own in self.answers.values():
             own.add(answers.items_of(summaries, own.question))
 
-    def add_cases(self, text: str, rows: list[ListedCase]) -> None:
+    def add_cases(self, text: str, rows: list[Listed]) -> None:
         """`rows` are one document's cases, but for answers, which are read from the summaries."""
         self.structure.add(text, rows)
         self.quoted_documents += self.quotes.are_from(text)
         stretches: dict[int, list[Choices]] = defaultdict(list)
         for row in rows:
-            if (
-                row.kind == Kind.SPAN
-                and isinstance(case := row.case, SpanCase)
-                and case.votes
-                and len(case.annotators) > 1
-            ):
+            if isinstance(case := row.case, SpanCase) and case.votes and len(case.annotators) > 1:
                 stretches[row.start // STRETCH].append(self._add_spans(text, row, case))
         for stretch in stretches.values():
             self.people.add(stretch)
@@ -90,7 +85,7 @@ class Tallies(Additive):
             one, other = sorted(pair["annotators"])
             pair["measures"][GIVEN] = cohen(self.chosen[one, other])
 
-    def _add_spans(self, text: str, row: ListedCase, case: SpanCase) -> Choices:
+    def _add_spans(self, text: str, row: Listed, case: SpanCase) -> Choices:
         """Returns each annotator's category."""
         choices = {member: mark.category for member, mark in case.votes}
         camps = Counter(choices.values())

@@ -10,7 +10,7 @@ from annotation.locks import lock_round
 from annotation.models import Round, Status
 from common.errors import Deleted
 from common.inserting import insert_rows, refresh_statistics
-from curation.browsing.rows import COLUMNS, STATE, Describer, Row, is_listed, state_of
+from curation.browsing.rows import COLUMNS, STATE, Row, describer_of, state_of
 from curation.browsing.stamps import stamps_of
 from curation.gold import round_gold
 from curation.models import CaseList, ListedCase, ListedDocument
@@ -55,7 +55,8 @@ def refresh_changed(round_: Round, among: Sequence[int] | None, progress: Callab
     ids = sorted({pk for pk, _ in now.items() ^ then.items()})
     for start in range(0, len(ids), DOCUMENTS_A_WRITE):
         progress(start / len(ids))
-        refresh_documents(round_, ids[start : start + DOCUMENTS_A_WRITE])
+        some = ids[start : start + DOCUMENTS_A_WRITE]
+        _rewrite(round_, some, {pk: now[pk] for pk in some if pk in now})
 
 
 @transaction.atomic
@@ -73,8 +74,12 @@ def _mark_refreshed(round_: Round, revision: int) -> CaseList:
 
 
 def refresh_documents(round_: Round, document_ids: Sequence[int]) -> None:
-    """Rewrite the rows that differ. They are worked out before the lock is taken."""
-    stamps, rows = stamps_of(round_, document_ids), _rows(round_, document_ids)
+    _rewrite(round_, document_ids, stamps_of(round_, document_ids))
+
+
+def _rewrite(round_: Round, document_ids: Sequence[int], stamps: dict[int, int]) -> None:
+    """Rewrite the rows that differ. They are worked out before the lock is taken, and after the `stamps`."""
+    rows = _rows(round_, document_ids)
     write = _changes(round_, document_ids, rows)
     is_on_its_own, began = not connection.in_atomic_block, time.monotonic()
     with transaction.atomic():
@@ -108,14 +113,13 @@ def _changes(round_: Round, document_ids: Sequence[int], rows: Stored) -> Callab
     threads = defaultdict(list)
     for thread in round_.threads.filter(document__in=document_ids):
         threads[thread.document_id].append(thread)
-    stored, new, updates, describer = dict(rows), [], defaultdict(list), Describer(round_.version.scheme)
+    stored, new, updates, describer = dict(rows), [], defaultdict(list), describer_of(round_.version.scheme)
     for gold in round_gold(round_, document_ids):
         document, text, discussed = gold.document.pk, gold.document.text, threads[gold.document.pk]
-        identified = ((*describer.identity(case), case) for case in gold.cases if is_listed(case))
-        for key, camps, case in {own[0]: own for own in identified}.values():
+        for key, (camps, values, case) in describer.listed(gold.cases).items():
             (pk, state), now = stored.pop((document, key, camps), (None, None)), state_of(case, discussed)
             if pk is None:
-                new.append((document, *now, *describer.values(case, key, text)))
+                new.append((document, *now, *(values or describer.values(case, key, text))))
             elif state != now:
                 updates[now].append(pk)
 

@@ -29,6 +29,7 @@ from guidelines.scheme import Question, Scheme
 
 LONGEST_DIFFERENCE = 40
 CAMP_DIGITS = 4
+MOST_KNOWN = 10_000  # patterns of answers
 DISPUTED = "?"  # stands before the place of a label that only some put in their set
 STATE = ("is_decided", "is_asked_again", "lacks_votes", "causes")
 # These hold for a case unless `differences` says otherwise.
@@ -49,9 +50,11 @@ COLUMNS = (
     "dissenters",
     *_DESCRIBING,
 )
+_CAMPS = COLUMNS.index("camps") - COLUMNS.index("key")
 _described = itemgetter(*_DESCRIBING)
 
 Row = tuple[Any, ...]
+_describers: dict[str, "Describer"] = {}
 
 
 def as_set(values: Iterable[object]) -> str:
@@ -108,31 +111,40 @@ def state_of(case: Case, threads: Sequence[Thread]) -> Row:
     return _is_decided(case), _is_asked_again(case), lacks_votes(case), as_set(causes) if causes else "|"
 
 
+def describer_of(scheme: Scheme) -> "Describer":
+    """The same one for as long as a worker keeps to a guideline."""
+    if (found := _describers.get(key := scheme.model_dump_json())) is None:
+        _describers.clear()
+        found = _describers[key] = Describer(scheme)
+    return found
+
+
 class Describer:
     """Makes the rest of a row. Making a model of each case would double the time."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self.scheme, self._known = scheme, dict[Hashable, tuple[tuple[str, str], Row]]()
+        self.scheme, self._known = scheme, dict[Hashable, tuple[str, str, Row]]()
         # A number is left out, since 1 and 1.0 are equal but are stored differently.
         self._with_labels = {question.id for question in scheme.questions if question.labels}
 
-    def identity(self, case: Case) -> tuple[str, str]:
-        """The row's `key` and `camps`."""
-        return self._on_labels(case)[0] if case.question in self._with_labels else (case.key, _camps(case)[0])
+    def listed(self, cases: Iterable[Case]) -> dict[str, tuple[str, Row | None, Case]]:
+        """By key, each row's camps, its `values` if they are at hand, and its case."""
+        found: dict[str, tuple[str, Row | None, Case]] = {}
+        if len(self._known) > MOST_KNOWN:
+            self._known = {}
+        for case in filter(is_listed, cases):
+            if case.question not in self._with_labels:
+                found[case.key] = _camps(case)[0], None, case
+                continue
+            # A team gives the same labels over and over.
+            if (known := self._known.get(alike := (case.question, *case.votes, *case.annotators))) is None:
+                values = self.values(case, key := case.key, "")
+                known = self._known[alike] = key, values[_CAMPS], values
+            found[known[0]] = known[1], known[2], case
+        return found
 
     def values(self, case: Case, key: str, text: str) -> Row:
         """Those of `COLUMNS` from the key on, ready for the database."""
-        return (
-            self._on_labels(case)[1] if case.question in self._with_labels else self._values(case, key, text)
-        )
-
-    def _on_labels(self, case: Case) -> tuple[tuple[str, str], Row]:
-        """A team gives the same labels over and over."""
-        if (found := self._known.get(alike := (case.question, *case.votes, *case.annotators))) is None:
-            found = self._known[alike] = (key := case.key, _camps(case)[0]), self._values(case, key, "")
-        return found
-
-    def _values(self, case: Case, key: str, text: str) -> Row:
         fields = _ALIKE | stored(case) | differences(case, text, self.scheme)
         passages = json.dumps(fields["passages"]) if fields["passages"] else "[]"
         return key, *case.extent, passages, json.dumps(fields["votes"]), *_camps(case), *_described(fields)
@@ -212,7 +224,7 @@ def _places(answers: Collection[Any], question: Question) -> list[str]:
     """The places of the labels that were given. One that only some put in their set is there twice."""
     if question.kind != "set":
         return [str(question.labels.index(label)) for label in answers] if question.labels else []
-    places = {label: str(question.labels.index(label)) for labels in answers for label in labels}
+    places = {label: str(question.labels.index(label)) for label in set().union(*answers)}
     disputed = [label for labels in answers for label in places if label not in labels]
     return [*places.values(), *(DISPUTED + places[label] for label in disputed)]
 

@@ -21,28 +21,27 @@ def stamps_of(round_: Round, among: Sequence[int] | None) -> dict[int, int]:
         return (rows if among is None else rows.filter(document__in=among)).order_by()
 
     others, submitted = defaultdict[int, list[Any]](list), Q(status=Status.SUBMITTED)
-    for document, *row in (
-        *own(round_.decisions.all()).order_by("pk").values_list("document", "pk"),
-        *own(round_.threads.all()).order_by("pk").values_list("document", "pk", "cause"),
+    # These are few, so it is quicker to ask first whether the round has any.
+    for rows, *fields in (
+        (round_.decisions.all(), "pk"),
+        (round_.threads.all(), "pk", "cause"),
+        (QueuedDocument.objects.filter(round=round_, free__gt=0),),
     ):
-        others[document].append(row)
-    wanting = set(
-        own(QueuedDocument.objects.filter(round=round_, free__gt=0)).values_list("document", flat=True)
-    )
+        for document, *row in (
+            own(rows).order_by("pk").values_list("document", *fields) if rows.exists() else ()
+        ):
+            others[document].append(row)
     sums = (
         own(round_.assignments.all())
         .values_list("document", "document__text_hash")
         .annotate(
-            ids=Sum("pk", filter=submitted),
             submissions=Count("pk", filter=submitted),
+            ids=Sum("pk", filter=submitted),
             revisions=Sum("revision", filter=submitted),
             annotators=Sum(F("pk") * F("annotator"), filter=submitted),
             unfinished=Count("pk", filter=Q(status__in=UNFINISHED)),
         )
-        .filter(ids__isnull=False)
+        .filter(submissions__gt=0)
     )
     scheme = digest(round_.version.scheme.model_dump_json())
-    return {
-        row[0]: int(digest(repr((scheme, row, others.get(row[0]), row[0] in wanting)))[:15], 16)
-        for row in sums
-    }
+    return {row[0]: int(digest(repr((scheme, row, others.get(row[0]))))[:15], 16) for row in sums}

@@ -92,8 +92,8 @@ class SpanCase(_Case):
 
     @property
     def extent(self) -> tuple[int, int]:
-        marks = self.marks
-        return min((mark.start for mark in marks), default=0), max((mark.end for mark in marks), default=0)
+        marks = [vote.said for vote in self.votes] or self.marks
+        return (min([mark.start for mark in marks]), max([mark.end for mark in marks])) if marks else (0, 0)
 
     @property
     def key(self) -> str:

@@ -27,12 +27,14 @@ class Mark(NamedTuple):
 
     @classmethod
     def from_stored(cls, row: Sequence[Any]) -> "Mark":
+        if len(row) == 3:
+            return cls(*row)
         return cls(row[0], row[1], row[2], _sorted(*row[3:4]), _paired(*row[4:]))
 
     def stored(self) -> list[Any]:
         """Its place, followed by its attributes and its pieces as far as it has any."""
         if not self.attributes and not self.pieces:
-            return list(self.place)
+            return [self.start, self.end, self.category]
         return list(self.as_span().values())
 
     @property

@@ -70,12 +70,13 @@ def pool_figures(
     structure: Structure = NO_STRUCTURE,
     settings: Settings = DEFAULTS,
     only: Only = None,
+    in_brief: bool = False,
 ) -> Pooled:
     """From the sums of complete summaries that were made with the same settings."""
     scope, jackknife = scope_of(only, settings), Jackknife(ledger.compared)
     on_labels = scope.intersection(ON_LABELS + TABLES)
     asked = [pool_question(ledger, question, jackknife) for question in questions if on_labels]
-    by_question = {own.question.name: own.result() for own in asked}
+    by_question = {own.question.name: own.result(in_brief=in_brief) for own in asked}
     by_attribute = pool_attributes(ledger, attributes, jackknife) if ATTRIBUTES in scope else {}
     first = min(asked, key=lambda own: own.question.kind == "text", default=None)
     models = _models(ledger, settings, scope)

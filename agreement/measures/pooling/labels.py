@@ -126,11 +126,14 @@ class PooledQuestion:
     def _expected_agreement(self) -> float:
         return label_kappa(self.tally)["expected"] or 0.0
 
-    def result(self) -> QuestionResult:
+    def result(self, *, in_brief: bool = False) -> QuestionResult:
+        """`in_brief` gives only kappa and the alphas, and nothing on single labels."""
         question, table = self.question, self.table
         kind = "scale" if self.level == "ordinal" else question.kind
-        measures = {name: self.measure(name) for name in measures_of(question)}
-        labels = self._of_set() if kind == "set" else self._of_choice() if question.kind == "choice" else {}
+        names = [own for own in measures_of(question) if not in_brief or own.startswith(("fleiss", ALPHA))]
+        measures, labels = {name: self.measure(name) for name in names}, {}
+        if question.kind in ("set", "choice") and not in_brief:
+            labels = self._of_set() if kind == "set" else self._of_choice()
         alpha = None if kind == "text" else ALPHA + self.level
         return {"kind": kind, "items": table.items, "alpha": alpha, "measures": measures, "labels": labels}
 

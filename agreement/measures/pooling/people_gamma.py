@@ -1,5 +1,6 @@
 """Gamma of a single document, within a pair of annotators, and with an annotator left out."""
 
+from array import array
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -89,17 +90,15 @@ def _plus(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def sums_of(parts: Sequence[Part], samples: int) -> np.ndarray:
-    observed, chances, places = zip(*parts, strict=True)
-    samples = min(samples, *(len(own["costs"]) for own in chances))
-    sums, shares = np.zeros((3, 1 + samples)), 1 / np.array(places)
-    first = np.array(observed, float)
-    first[:, 1] /= places
-    sums[:, 0] = first.sum(axis=0)
-    sums[0, 1:] = np.array([own["costs"][:samples] for own in chances], float).sum(axis=0)
-    sums[1, 1:] = (np.array([own["spans"][:samples] for own in chances], float) * shares[:, None]).sum(axis=0)
-    if gaps := [own["gaps"][:samples] for own in chances if own["gaps"]]:
-        sums[2, 1:] = np.sum(gaps, axis=0)
-    return sums
+    samples = min(samples, *(len(part.chance["costs"]) for part in parts))
+    numbers, no_gaps = list[float](), [0.0] * samples
+    for (cost, spans, gap), chance, _ in parts:
+        numbers += cost, *chance["costs"][:samples], spans, *chance["spans"][:samples]
+        numbers += gap, *(chance["gaps"][:samples] or no_gaps)
+    # NumPy is several times slower at reading a list.
+    table = np.frombuffer(array("d", numbers)).reshape(len(parts), 3, -1)
+    table[:, 1] /= [[part.places] for part in parts]
+    return table.sum(axis=0)
 
 
 def gamma_of(sums: np.ndarray, model: Model) -> Result:
