@@ -86,7 +86,7 @@ def pure(history):
 
 
 def live_through(history, *stages):
-    """A report follows each event, and the last of each stage is checked. Returns their numbers of samples."""
+    """A report follows each event, and each stage's last is checked. Returns their numbers of samples."""
     last, samples = reported(history), set()
     for events in stages:
         for event in events:
