@@ -9,6 +9,7 @@ from agreement.measures.shapes import Figures, Measures, People
 from agreement.structure.given import Start, as_asked, start_of
 from annotation.models import Document, Round
 from common.assistance import set_aside_sentence
+from common.json_text import JSONText
 from guidelines.identities import give_ids
 from guidelines.scheme import Scheme
 from jobs.models import Job
@@ -228,9 +229,10 @@ class Measurement(models.Model):
     spans = models.PositiveIntegerField()
     breadth = models.FloatField()
     samples = models.PositiveIntegerField()
+    team = JSONText()
     sums = models.BinaryField(help_text="What it adds to the round's ledger.")
-    submissions = models.JSONField()
-    summary = models.JSONField()
+    submissions = JSONText()
+    summary = JSONText()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "document"], name="measured_once")]

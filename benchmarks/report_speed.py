@@ -39,7 +39,7 @@ def forget() -> None:
     Upkeep.objects.update_or_create(round=round_, defaults={"revision": round_.revision})
     models = {*apps.get_app_config("agreement").get_models(), ListedCase, CaseList} - {Upkeep}
     with connection.cursor() as cursor:
-        cursor.execute(f"TRUNCATE {', '.join(model._meta.db_table for model in models)}")
+        cursor.execute(f"TRUNCATE {', '.join(model._meta.db_table for model in models)} CASCADE")
 
 
 def first_report(worker_id: int) -> tuple[float, float, float]:

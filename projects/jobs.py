@@ -9,12 +9,16 @@ from jobs.models import UNFINISHED, Job, owner_fields
 from jobs.queue import cancel
 from projects.actions.projects import lock_project
 
+# By kind of job. Asking there first saves a query for each of the other owners, on every write.
+_usual_owners: dict[str, object] = {}
+
 
 def lock_project_of(job: Job) -> None:
     """A job may have no project, as when it restores an archive. Then there is nothing to lock."""
-    for field, lookup in _owners():
+    for field, lookup in sorted(_owners(), key=lambda own: own[0] is not _usual_owners.get(job.kind)):
         owner = field.model._default_manager.filter(**{field.name: job.parent_id or job.pk})
         if project_id := owner.values_list(lookup, flat=True).first():
+            _usual_owners[job.kind] = field
             lock_project(project_id)
             return
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from agreement.computing.memos import Memos
-from agreement.computing.stamps import number_for
 from agreement.measures.pooling.ledger import Ledger, added_up, groups_of
 from agreement.measures.solver.problems import batches
 from agreement.models import GroupSums
@@ -14,6 +13,7 @@ from annotation.models import Round
 from jobs.registry import Run
 
 DOCUMENTS_A_READ = 3000
+States = Mapping[str, tuple[int, ...]]
 
 
 def ledger_of(
@@ -38,10 +38,10 @@ def kept_ledger(
     round_: Round,
     submissions: Mapping[str, int],
     ids: Mapping[str, int],
-    states: Mapping[str, object],
+    states: States,
 ) -> Ledger:
     """A document's state differs whenever its sums do."""
-    groups = {number_for([states[name] for name in own]): own for own in groups_of(submissions)}
+    groups = {_key(states, own): own for own in groups_of(submissions)}
     stored = GroupSums.objects.filter(round=round_)
     sums = {key: bytes(own) for key, own in stored.values_list("key", "sums")}
     lacking, gone = [key for key in groups if key not in sums], sums.keys() - groups.keys()
@@ -54,6 +54,10 @@ def kept_ledger(
             rows = (GroupSums(round=round_, key=key, sums=sums[key]) for key in lacking)
             GroupSums.objects.bulk_create(rows, ignore_conflicts=True)
     return Ledger(submissions, ((own[0], sums[key]) for key, own in groups.items()))
+
+
+def _key(states: States, group: list[str]) -> int:
+    return hash(tuple(map(states.__getitem__, group)))
 
 
 def _added_up(round_: Round, groups: Sequence[list[str]], ids: Mapping[str, int]) -> Iterator[bytes]:

@@ -137,4 +137,4 @@ def _completed(
 def _fill(row: Measurement, summary: Summary, model: Model) -> None:
     _, row.length, row.annotators, row.spans, row.breadth = outline_of(summary)
     row.samples = len(chance["costs"]) if (chance := summary[model]) else 0
-    row.summary, row.sums = summary, pack(entries_of(summary))
+    row.team, row.summary, row.sums = summary["annotators"], summary, pack(entries_of(summary))

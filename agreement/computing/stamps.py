@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from agreement.measures.pooling.intervals import unit_key
 from annotation.models import Assignment, Document
 from annotation.submissions import Submitted
 from projects.models import Member
@@ -29,16 +30,22 @@ def number_for(*parts: object) -> int:
     return int.from_bytes(blake2b(repr(parts).encode(), digest_size=8).digest()) % LIMIT
 
 
+def _key(salt: int, name: str, text_hash: str, team: list[tuple[int, int, int, int]]) -> int:
+    """Python hashes a tuple of integers quickly, and alike in every process."""
+    return hash((salt, unit_key(name), int.from_bytes(text_hash.encode()), *team))
+
+
 def stamps_of(submitted: QuerySet[Assignment], salt: int = 0) -> dict[int, Stamp]:
     """By document."""
     rows = list(submitted.order_by().values_list("document", "annotator", "pk", "revision"))
-    names = dict(Member.objects.filter(pk__in={row[1] for row in rows}).values_list("pk", "name"))
+    members = Member.objects.filter(pk__in={row[1] for row in rows}).values_list("pk", "name")
+    names = {pk: unit_key(name) for pk, name in members}
     teams = defaultdict(list)
     for document, annotator, pk, revision in sorted(rows):
-        teams[document].append((annotator, names.get(annotator), pk, revision))
+        teams[document].append((annotator, names.get(annotator, 0), pk, revision))
     documents = Document.objects.filter(pk__in=submitted.values("document"))
     return {
-        pk: Stamp(number_for(salt, name, text_hash, teams[pk]), name, length, len(teams[pk]))
+        pk: Stamp(_key(salt, name, text_hash, teams[pk]), name, length, len(teams[pk]))
         for pk, name, length, text_hash in documents.values_list("pk", "name", "length", "text_hash")
         if pk in teams
     }
@@ -53,7 +60,7 @@ def read_with_keys(
     for document, round_, annotator, name, pk, revision, work in rows.values_list(
         "document", "round", "annotator", "annotator__name", "pk", "revision", "submission"
     ):
-        teams[document].append((annotator, name, pk, revision))
+        teams[document].append((annotator, unit_key(name), pk, revision))
         submissions[document].append(Submitted(round_, annotator, name, work))
     for own in Document.objects.filter(pk__in=teams).only("name", "text", "text_hash").order_by("pk"):
-        yield own, number_for(salt, own.name, own.text_hash, teams[own.pk]), submissions[own.pk]
+        yield own, _key(salt, own.name, own.text_hash, teams[own.pk]), submissions[own.pk]

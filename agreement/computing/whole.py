@@ -88,8 +88,7 @@ class Measured:
 
     @cached_property
     def teams(self) -> dict[str, list[str]]:
-        """Each document's annotators. It is slow, as the database has to look into every summary."""
-        return dict(self._stored.values_list("document__name", "summary__annotators"))
+        return dict(self._stored.values_list("document__name", "team"))
 
     @cached_property
     def ledger(self) -> Ledger:

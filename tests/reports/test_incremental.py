@@ -114,8 +114,8 @@ def test_a_report_after_changes_to_an_imported_round_equals_a_fresh_one(cast):
 
 
 def blind_to_revisions(monkeypatch):
-    number_for = stamps.number_for
-    monkeypatch.setattr(stamps, "number_for", lambda *own: number_for(*own[:3], [x[:3] for x in own[3]]))
+    key = stamps._key
+    monkeypatch.setattr(stamps, "_key", lambda *own: key(*own[:3], [x[:3] for x in own[3]]))
 
 
 def blind_to_donors(monkeypatch):
@@ -124,7 +124,7 @@ def blind_to_donors(monkeypatch):
 
 
 def blind_to_groups(monkeypatch):
-    monkeypatch.setattr(groups, "number_for", lambda states: stamps.number_for([own[0] for own in states]))
+    monkeypatch.setattr(groups, "_key", lambda states, group: hash(tuple(states[own][0] for own in group)))
 
 
 @pytest.mark.parametrize("fault", [blind_to_revisions, blind_to_donors, blind_to_groups])

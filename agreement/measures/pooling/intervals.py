@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,7 @@ UNLIKE_WHOLES = 2
 Statistic = Callable[[np.ndarray], np.ndarray]  # a measure's value for each row of sums
 
 
+@lru_cache(maxsize=2**17)  # A report asks several times for each document's.
 def unit_key(document_id: str, stretch: int = 0) -> int:
     """The same in every round, which lets two rounds' intervals pair up. Short enough for JavaScript."""
     name = f"{stretch}:{document_id}".encode(errors="surrogatepass")
