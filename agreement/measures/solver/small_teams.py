@@ -53,7 +53,7 @@ def _list(
         unlike = 1.0 * (category[u] != category[v])
         if max(category[u], category[v]) < len(table):
             unlike *= table[category[u], category[v]]
-        return alpha * (position * position) + beta * unlike  # type: ignore[no-any-return]
+        return alpha * (position * position) + beta * unlike
 
     first[0] = count = at = 0
     for problem in range(len(steps)):
