@@ -318,6 +318,7 @@ export class Chaining extends EventTarget {
   /** Many edits touch no chain. A span is replaced and never changed, so the same object is the same span. */
   #isUpToDate() {
     const [{ spans, chains }, before] = [this.#surface.work, this.#readFrom];
+    /** @type {object[]} */
     const now = (this.#readFrom = [this.#marking.view, ...chains.values()]);
     spans.forEach((span) => span.chain && now.push(span));
     return now.length === before.length && now.every((part, at) => part === before[at]);

@@ -26,6 +26,7 @@ export class Places {
     this.#root = root;
     this.#lines = lines;
     this.#offsets = offsets;
+    this.#noteUnselected();
   }
 
   /**
@@ -71,8 +72,7 @@ export class Places {
 
   unselect() {
     getSelection()?.removeAllRanges();
-    this.#isUnselected = true;
-    queueMicrotask(() => (this.#isUnselected = false));
+    this.#noteUnselected();
   }
 
   /** @param {Extent} extent */
@@ -165,6 +165,11 @@ export class Places {
   /** @param {number} offset */
   #unitOf(offset) {
     return this.#offsets.toUnits({ start: offset, end: offset }).start;
+  }
+
+  #noteUnselected() {
+    this.#isUnselected = true;
+    queueMicrotask(() => (this.#isUnselected = false));
   }
 
   #selectedUnits() {
