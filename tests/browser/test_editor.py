@@ -117,6 +117,7 @@ def test_a_long_text_draws_only_what_is_near_and_what_changed(open_editor, page)
     expect(editor.label("Person", "The end")).to_be_in_viewport()
     assert editor.marked()[-1] == ("The end", "person")
     assert far.evaluate("mark => mark.isConnected")
+    expect(page.locator('.drawn [data-mark="s4"]')).to_have_count(0)
     page.keyboard.press(".")
     expect(page.locator('[data-mark="s4"].picked .mark-label')).to_be_in_viewport()
 

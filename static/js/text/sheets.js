@@ -44,3 +44,17 @@ export function buildQuires(sheets) {
     return quire;
   });
 }
+
+/**
+ * Let the browser skip the sheets or quires that have left the window, or each frame would cost more the more
+ * has been read. They keep their marks and their height, so nothing moves.
+ * @param {IntersectionObserverEntry[]} entries
+ */
+export function restFarOnes(entries) {
+  const far = entries.flatMap(({ target, isIntersecting }) => (!isIntersecting && target.matches(".drawn") ? [/** @type {HTMLElement} */ (target)] : []));
+  const heights = far.map((element) => element.getBoundingClientRect().height);
+  far.forEach((element, at) => {
+    element.style.containIntrinsicHeight = `${heights[at]}px`;
+    element.classList.remove("drawn");
+  });
+}

@@ -13,7 +13,7 @@ import { restyled } from "./overlays.js";
 import { paint, placed } from "./paint.js";
 import { piecesOf, reshaped, sameShape } from "./pieces.js";
 import { Places } from "./places.js";
-import { buildQuires, buildSheets } from "./sheets.js";
+import { buildQuires, buildSheets, restFarOnes } from "./sheets.js";
 import { neighbour } from "./snap.js";
 import { isLong } from "./spans.js";
 import { uncovered } from "./viewport.js";
@@ -189,6 +189,7 @@ export class TextView {
           const sheet = sheetOf.get(target);
           if (sheet) sheet.near = isIntersecting;
         }
+        restFarOnes(entries);
         this.#drawNear();
       },
       { rootMargin: "100% 0px" },
@@ -203,6 +204,8 @@ export class TextView {
             if (sheet && !isIntersecting) sheet.near = false;
           }
         }
+        restFarOnes(entries);
+        this.#drawNear();
       },
       { rootMargin: "200% 0px" },
     );
@@ -279,10 +282,10 @@ export class TextView {
 
   /** @param {Sheet} sheet */
   #draw(sheet) {
+    for (const element of [sheet.element, sheet.element.parentElement]) element?.classList.toggle("drawn", true);
     if (!sheet.stale) return;
     sheet.stale = false;
     this.#setting?.style(sheet);
-    for (const element of [sheet.element, sheet.element.parentElement]) element?.classList.toggle("drawn", true);
     const touches = (/** @type {Extent} */ { start, end }) => start < sheet.end && end > sheet.start;
     const firstWord = (/** @type {Mark} */ mark) => reshaped(mark, [neighbour(this.offsets.text, mark.start, 1, "words") ?? mark]);
     /** @type {Mark[]} */
