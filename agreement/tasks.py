@@ -30,7 +30,7 @@ def compute_report(
         return details.write(run, measured, revision, chance, may_split=False)
     if not headline.sample(run, measured, passes, then={"revision": revision, "passes": passes + 1}):
         return None
-    figures = headline.write(run, measured, revision).figures
+    figures = headline.write(run, measured, revision)
     return details.write(run, measured, revision, list(chance_in(figures)), may_split=True)
 
 

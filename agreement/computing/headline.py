@@ -5,7 +5,7 @@ from typing import Any
 from agreement.computing import parts, storing
 from agreement.computing.whole import Measured, parts_to_align
 from agreement.inputs import has_evidently_given_spans
-from agreement.measures.pooling.figures import Pooled
+from agreement.measures.shapes import Figures
 from agreement.models import Measurement, Report
 from agreement.structure.families import documents_with, families_in
 from jobs.registry import Run
@@ -51,14 +51,14 @@ def _store(run: Run, report: Report, rows: list[Measurement]) -> None:
         store()
 
 
-def write(run: Run, measured: Measured, revision: int) -> Pooled:
+def write(run: Run, measured: Measured, revision: int) -> Figures:
     """Store the figures in the unfinished report. One that was restored keeps those that it had."""
     run.progress(0.96, "Putting the report together")
     report, pooled = measured.report, measured.pooled()
     if report.finished_at:
         return pooled
-    result: dict[str, Any] = {**pooled.figures, "measured": measured.identities()}
-    if families := families_in(pooled.figures):
+    result: dict[str, Any] = {**pooled, "measured": measured.identities()}
+    if families := families_in(pooled):
         result["documents_with"] = {own.key: documents_with(own, measured.ledger) for own in families}
     fields = {"result": result, "round_revision": revision, "fingerprint": measured.fingerprint()}
     with run.writing():

@@ -1,10 +1,8 @@
 """A report's rows, in short writes: on SQLite every annotator's save waits for each of them."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 from django.db import transaction
-from django.db.models import Model, QuerySet
 
 from agreement.models import Measurement, Report
 from common.inserting import prepared
@@ -14,11 +12,7 @@ def replacing_measurements(report: Report, rows: list[Measurement]) -> Callable[
     earlier = Measurement.objects.filter(
         round=report.round_id, document__in=[row.document_id for row in rows]
     )
-    return _replacing(earlier, rows)
-
-
-def _replacing(earlier: QuerySet[Any], rows: Sequence[Model]) -> Callable[[], None]:
-    insert = prepared(earlier.model, rows)
+    insert = prepared(Measurement, rows)
 
     @transaction.atomic
     def replace() -> None:

@@ -11,9 +11,10 @@ from agreement.computing.stamps import stamps_of
 from agreement.inputs import attributes_of, questions_of, settings_for, structure_of
 from agreement.measures.chance.donors import NEIGHBOURS, Outline, donor_order, donor_places, in_donor_order
 from agreement.measures.pooling import summaries
-from agreement.measures.pooling.figures import Pooled, pool_figures
+from agreement.measures.pooling.figures import pool_figures
 from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.pooling.summary import Summary
+from agreement.measures.shapes import Figures
 from agreement.measures.spans.disorder import first_samples
 from agreement.models import Measurement, Report
 from annotation.assistance.reliability import measured_submissions
@@ -141,7 +142,7 @@ class Measured:
         annotators = {name for row in self.ledger.rows("teams") for name in row.names}
         return {"documents": digest(repr(sorted(self.ids))), "annotators": digest(repr(sorted(annotators)))}
 
-    def pooled(self) -> Pooled:
+    def pooled(self) -> Figures:
         scheme = self.report.round.version.scheme
         return pool_figures(
             self.ledger,

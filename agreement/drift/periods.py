@@ -111,7 +111,7 @@ def _measured(ledger: Ledger, scheme: Scheme, settings: Settings) -> dict[str, H
         settings=settings,
         only=["gamma", *ON_LABELS, *ON_STRUCTURE, GIVEN],
         in_brief=True,
-    ).figures
+    )
     behind = {"gamma": len(ledger.compared)}
     behind |= {own.key: documents_with(own, ledger) for own in families_in(figures)}
     behind |= {own.id: figures["questions"][own.name]["items"] for own in scheme.questions}

@@ -162,7 +162,7 @@ def gamma(documents: Iterable[Document], settings: Settings = DEFAULTS) -> Resul
     given, scope = list(documents), scope_of(["gamma", NO_ALIGNMENTS], settings)
     with without_garbage_collection(is_worth_it=len(given) >= _MANY_DOCUMENTS):
         ledger = ledger_of(_summaries(given, settings, scope))
-    return pool_figures(ledger, questions=[], settings=settings, only=scope).figures["measures"]["gamma"]
+    return pool_figures(ledger, questions=[], settings=settings, only=scope)["measures"]["gamma"]
 
 
 def _donors(by_id: Mapping[str, Document], scope: Scope) -> Donors:

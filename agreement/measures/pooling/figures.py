@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from agreement.measures import results
 from agreement.measures.chance.expected import models_of
@@ -21,7 +20,7 @@ from agreement.measures.pooling import people
 from agreement.measures.pooling.gamma import PooledGamma, undefined_gamma
 from agreement.measures.pooling.given import pool_given_categories
 from agreement.measures.pooling.intervals import Jackknife
-from agreement.measures.pooling.labels import ALPHA, PooledQuestion, shifts_name
+from agreement.measures.pooling.labels import ALPHA, shifts_name
 from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.pooling.questions import pool_attributes, pool_question
 from agreement.measures.pooling.structure_counts import count_structure, structure_limits
@@ -46,22 +45,6 @@ from agreement.measures.spans.disorder import MOST_REALIGNED
 from agreement.measures.spans.subgroups import MOST_PAIRED, subgroup_samples
 
 
-class Pooled(NamedTuple):
-    """The figures, with what the figures of people and of documents are set against."""
-
-    figures: Figures
-    gamma: PooledGamma | str  # or the reason why there is none
-    questions: list[PooledQuestion]
-    first: PooledQuestion | None  # the question behind the headline measures on labels
-    structure: PooledStructure
-    scope: Scope
-
-    @property
-    def gamma_of_people(self) -> PooledGamma | str:
-        is_unshufflable = not isinstance(self.gamma, str) and self.gamma.unshufflable
-        return results.WHOLE_TEXT if is_unshufflable else self.gamma
-
-
 def pool_figures(
     ledger: Ledger,
     *,
@@ -71,7 +54,7 @@ def pool_figures(
     settings: Settings = DEFAULTS,
     only: Only = None,
     in_brief: bool = False,
-) -> Pooled:
+) -> Figures:
     """From the sums of complete summaries that were made with the same settings."""
     scope, jackknife = scope_of(only, settings), Jackknife(ledger.compared)
     on_labels = scope.intersection(ON_LABELS + TABLES)
@@ -130,7 +113,7 @@ def pool_figures(
     if counts := count_structure(ledger, linked.structure):
         found["structure"] = counts
         found["limits"] |= structure_limits(ledger, counts)
-    return Pooled(found, chosen, asked, first, linked, scope)
+    return found
 
 
 def _models(ledger: Ledger, settings: Settings, scope: Scope) -> dict[str, PooledGamma | str]:

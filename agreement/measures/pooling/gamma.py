@@ -7,11 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from agreement.measures import results
-from agreement.measures.chance.expected import Drawn, Model, chance_of, mean_disorder, pooled, samples_needed
+from agreement.measures.chance.expected import Drawn, Model, mean_disorder, samples_needed
 from agreement.measures.inputs import Settings
 from agreement.measures.pooling.intervals import Jackknife, Sums, gamma_statistic
 from agreement.measures.pooling.ledger import Ledger
-from agreement.measures.pooling.summary import Summary, disorders_of
 from agreement.measures.results import Result, result
 from agreement.measures.spans.categorial import ALL
 from agreement.measures.spans.disorder import first_samples, position_samples
@@ -60,20 +59,8 @@ class PooledGamma:
         if self.drawn.held < self.samples:
             raise ValueError("These summaries lack chance samples. Complete them before pooling.")
 
-    def value(self, aligned: Sequence[Summary]) -> Result:
-        """Gamma of some of the documents together."""
-        observations = [disorders_of(summary) for summary in aligned]
-        size = math.fsum(disorders_of(s)["spans"] / len(s["annotators"]) for s in aligned)
-        cost, gap = (
-            math.fsum(own["cost"] for own in observations),
-            math.fsum(own["gap"] for own in observations),
-        )
-        chance = pooled(((chance_of(s, self.model), len(s["annotators"])) for s in aligned), self.samples)
-        stays = self.model == "shuffle" and all(own["whole_text"] for own in observations)
-        return self._value(cost / size, gap / size, chance, stays)
-
-    def _value(self, observed: float, gap: float, chance: np.ndarray, stays: bool = False) -> Result:
-        if self.unshufflable or stays:
+    def _value(self, observed: float, gap: float, chance: np.ndarray) -> Result:
+        if self.unshufflable:
             return undefined_gamma(results.WHOLE_TEXT) | {"observed": observed, "exact": not gap}
         if (expected := mean_disorder(chance, self.model)) is None:
             return undefined_gamma(results.EMPTY_SAMPLES) | {"observed": observed, "exact": not gap}

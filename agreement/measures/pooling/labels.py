@@ -15,7 +15,7 @@ from agreement.measures.labels.alpha import LEVELS
 from agreement.measures.labels.answers import Table, value_of
 from agreement.measures.labels.coefficients import Offered, Terms, shares_of, unseen_among
 from agreement.measures.labels.distances import Distance, distance_at, places_of
-from agreement.measures.labels.kappa import Tally, binary_kappa, label_kappa, tally_item
+from agreement.measures.labels.kappa import binary_kappa
 from agreement.measures.pooling.intervals import Jackknife, kappa_statistic
 from agreement.measures.pooling.units import Units
 from agreement.measures.results import Result, result
@@ -83,14 +83,6 @@ class PooledQuestion:
         table = table_of(question, (answers for _, answers in kept))
         return cls(question, subject, table, Units([unit for unit, _ in kept], jackknife, documents))
 
-    def code_of(self, answer: Any) -> int:
-        """The place among the table's values of a plain answer to one of its items."""
-        return self._codes[value_of(answer, self.question)]
-
-    @cached_property
-    def _codes(self) -> dict[Any, int]:
-        return {value: code for code, value in enumerate(self.table.values)}
-
     @cached_property
     def distance(self) -> Distance:
         return distance_at(self.level, self.table)
@@ -103,28 +95,6 @@ class PooledQuestion:
     @cached_property
     def why_no_kappa(self) -> str | None:
         return {"number": results.NUMBERS, "text": results.FREE_TEXT}.get(self.question.kind)
-
-    @cached_property
-    def tally(self) -> Tally:
-        table = self.table
-        agreement = coefficients.percent_agreement(table).result["value"] or 0.0
-        shares = dict(zip(table.values, (shares_of(table) * table.items).tolist(), strict=True))
-        return Tally(items=table.items, disagreement=(1 - agreement) * table.items, shares=shares)
-
-    def kappa_of_item(self, answers: Sequence[Any]) -> Result:
-        """One document says nothing about chance, so its agreement is set against the round's chance term."""
-        if self.why_no_kappa:
-            return result(reason=self.why_no_kappa)
-        if not (own := tally_item(_values_in(answers, self.question)))["items"]:
-            return result(reason=results.TOO_FEW_ANSWERS)
-        observed, expected = 1 - own["disagreement"], self._expected_agreement
-        if expected == 1:
-            return result(observed=observed, expected=expected, reason=results.ONE_LABEL)
-        return result((observed - expected) / (1 - expected), observed=observed, expected=expected)
-
-    @cached_property
-    def _expected_agreement(self) -> float:
-        return label_kappa(self.tally)["expected"] or 0.0
 
     def result(self, *, in_brief: bool = False) -> QuestionResult:
         """`in_brief` gives only kappa and the alphas, and nothing on single labels."""

@@ -33,7 +33,7 @@ def pool(
         structure=structure,
         settings=settings,
         only=only,
-    ).figures
+    )
     scope = scope_of(only, settings)
     ground = Ground(
         settings, questions if figures["questions"] else [], structure, scope, *chance_in(figures)
