@@ -111,10 +111,15 @@ def delete_replaced_reports(report: Report) -> None:
     _drop(earlier.filter(Q(origin=Origin.AUTOMATIC) | Q(finished_at=None)))
 
 
-def keep_downloaded(reports: Iterable[Report]) -> None:
-    """Their figures may come to stand in a paper, so the project and its archive keep them."""
-    if automatic := [report.pk for report in reports if report.origin == Origin.AUTOMATIC]:
-        Report.objects.filter(pk__in=automatic, origin=Origin.AUTOMATIC).update(origin=Origin.DOWNLOADED)
+def keep_downloaded(reports: Iterable[Report]) -> bool:
+    """Their figures may come to stand in a paper, so they stay. False if one has just been replaced."""
+    if not (automatic := [report for report in reports if report.origin == Origin.AUTOMATIC]):
+        return True
+    rows = Report.objects.filter(pk__in=[report.pk for report in automatic])
+    with transaction.atomic():
+        lock_project(automatic[0].round.project_id)
+        rows.filter(origin=Origin.AUTOMATIC).update(origin=Origin.DOWNLOADED)
+        return rows.count() == len(automatic)
 
 
 @transaction.atomic

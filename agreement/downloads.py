@@ -38,9 +38,10 @@ def standalone_report(project: Project, reader: Member | None, *, pseudonymise: 
 
     record(project.pk, Verb.EXPORTED, "the report")
     everything = history(project, reader)
+    while not keep_downloaded(measured(everything)):
+        everything = history(project, reader)
     names = hide_names(project, everything) if pseudonymise else None
     reports = measured(everything)
-    keep_downloaded(reports)
     stages = [Stage(report.round, report) for report in reports]
     sheets = [settings.ASSETS_DIR / "static" / "css" / f"{name}.css" for name in STYLESHEETS]
     across = across_versions(project, stages)

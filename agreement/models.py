@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.db.models import OuterRef, Q, Value
@@ -47,6 +48,16 @@ class Report(models.Model):
 
     def __str__(self) -> str:
         return f"Report on {self.round}"
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        """A report can be replaced while it is being read. Its deferred details then count as empty."""
+        try:
+            super().refresh_from_db(*args, **kwargs)
+        except Report.DoesNotExist:
+            empty = {"findings": {}, "by_annotator": {"pairs": [], "annotators": []}}
+            if not (fields := kwargs.get("fields")) or not empty.keys() >= set(fields):
+                raise
+            vars(self).update({name: empty[name] for name in fields})
 
     @property
     def figures(self) -> Figures:

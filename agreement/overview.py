@@ -89,6 +89,7 @@ def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
         report = next(stage.report for stage in stages if stage.round == latest.thing)
         team = assignable_members(member.project).filter(pk__in=latest.thing.assignments.values("annotator"))
         step = after_round(latest.thing, latest.team, report, team.exists(), latest.thing.pk in state.stopped)
+    latest.report = early or latest.report
     grid = grid_of(stages, ROUNDS_IN_GRID)
     # The grid follows the variables, which leaves the spans to the chart.
     charted = [own for own in reports.values() if not grid or standings_beyond_table(own)]

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from agreement.comparing import comparisons
@@ -83,7 +84,8 @@ def compute_sums(run: Run) -> None:
 @handler("comparison")
 def compare_reports(run: Run, before_id: int, after_id: int) -> None:
     run.progress(0, "Comparing the rounds")
-    comparisons([(_report(before_id), _report(after_id))], run.pulse)
+    with suppress(Report.DoesNotExist):  # It has been replaced, and the page asks about its successor.
+        comparisons([(_report(before_id), _report(after_id))], run.pulse)
 
 
 def _report(report_id: int) -> Report:

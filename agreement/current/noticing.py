@@ -28,8 +28,11 @@ def is_unnoticed() -> Q:
     has_ended = (
         Q(part_of=None) | Q(part_of__kind=SetKind.GROUPS) | Q(part_of__discussion_opened_at__isnull=False)
     )
-    has_changed = Q(upkeep__isnull=True) | Q(upkeep__revision__lt=F("revision")) | Q(upkeep__revision=None)
-    return has_changed & (has_ended | ~Exists(at_work))
+    return _has_changed() & (has_ended | ~Exists(at_work))
+
+
+def _has_changed() -> Q:
+    return Q(upkeep__revision=None) | Q(upkeep__revision__lt=F("revision"))
 
 
 def has_a_pair() -> Exists:
@@ -41,6 +44,9 @@ def has_a_pair() -> Exists:
 
 def notice_changes() -> None:
     """Costs one query while nothing has changed. Several workers can call it at the same moment."""
+    # This query is much quicker to build than the whole one.
+    if not Round.objects.filter(_has_changed()).exists():
+        return
     for round_id, project_id in list(_due().values_list("pk", "project")):
         began = time.monotonic()
         # In a large round this takes a while, so it is read before the lock, together with its revision.

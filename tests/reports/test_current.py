@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from agreement.actions import project_parameters, request_report
+from agreement.actions import keep_downloaded, project_parameters, request_report
 from agreement.models import Report, RoundSums, Upkeep
 from agreement.queries import history, latest_report, pending_report
 from annotation.actions.deleting import delete
@@ -83,6 +83,15 @@ def test_a_change_during_a_report_leads_to_one_more_which_replaces_it(round_):
     )
 
 
+def test_a_report_that_is_replaced_can_still_be_read_by_whoever_had_begun(round_):
+    follow()
+    [(_, replaced)] = history(round_.project, None)
+    change(round_)
+    follow()
+    assert (replaced.findings, replaced.people["pairs"]) == ({}, [])
+    assert not keep_downloaded([replaced])
+
+
 def test_what_was_asked_for_or_downloaded_stays(cast, round_, client_of):
     asked = request_report(round_, {"beta": 2.0})
     run_jobs()
@@ -112,7 +121,7 @@ def test_a_round_that_keeps_changing_rests_by_what_its_reports_cost(round_):
     def costly():
         change(round_)
         follow()
-        Job.objects.filter(kind="report").update(seconds=100)
+        assert Job.objects.filter(kind="report", seconds__gt=0).update(seconds=100)
         return not latest_report(round_).is_stale
 
     # The first is not charged, and the second is paid for after the third.

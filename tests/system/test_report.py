@@ -1,6 +1,7 @@
 """A report, from the request to the stored numbers, through real processes."""
 
 import json
+import re
 
 import pytest
 
@@ -29,6 +30,7 @@ def kappa():
 result = [kappa()]
 agreeing, differing = Assignment.objects.order_by("-document", "annotator__name")[:2]
 differing.submission = agreeing.submission
+differing.revision += 1
 differing.save()
 note_changed_submissions(differing.round_id)
 result.append(kappa())
@@ -81,6 +83,8 @@ def test_the_figures_follow_with_nobody_asking(site, corpus, has_redis, request)
     if has_redis:
         postgres, redis = map(request.getfixturevalue, ("postgres", "redis"))
         site.env |= {"DATABASE_URL": postgres.create_database(), "REDIS_URL": redis.url}
+    # Without spans, no process has to load the solver.
+    corpus.write_text(re.sub(r', "spans": \[.*?\]', "", corpus.read_text()))
     site.run("importdata", corpus, "--project", "Letters")
     processes = [site.worker(), site.worker()] if has_redis else [site.serve()]
     first, second, reports = site.evaluate(FOLLOW, timeout=240)
