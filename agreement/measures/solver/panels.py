@@ -10,7 +10,7 @@ from .crowd import UNLINKED, Crowd
 from .problems import Graph
 
 _ORDERS = (3, 5, 7, 11, 13, 17)
-_MOST_ANNOTATORS, _MOST_SPANS = 20, 150  # in the average panel
+_MOST_ANNOTATORS, _MOST_SPANS = 20, 170  # in the average panel
 _STEPS_PER_PAIR = 3000
 
 
@@ -20,7 +20,7 @@ def panels_bound(crowd: Crowd) -> tuple[float, int]:
     panels = _panels(np.bincount(owner))
     scale = len(panels) / (panels[:, :, None] & panels[:, None, :]).sum(axis=0)
     # The panels of a larger crowd take longer and say less, so their last few per cent are not worth proving.
-    slack, total, steps = max(0.005, len(owner) / 25_000), 0.0, 0
+    slack, total, steps = min(0.1, max(0.005, (len(owner) / 4000) ** 2)), 0.0, 0
     for panel in panels:
         spans = np.flatnonzero(panel[owner])
         if not len(spans):
