@@ -1,7 +1,5 @@
 """Published values, and those of pygamma-agreement 0.5.9."""
 
-from functools import partial
-
 import pytest
 
 from agreement.measures import Settings, best_alignment, gamma, measure
@@ -60,7 +58,8 @@ def test_ten_annotators_are_aligned_exactly(shared):
 def test_28_annotators_end_with_bounds_if_the_budget_runs_out(shared, monkeypatch):
     documents = read_corpus(shared / "data/d2t-eval-iaa.jsonl")
     densest = max(documents, key=lambda document: sum(len(s.spans) for s in document.submissions))
-    monkeypatch.setattr(solve, "solve", partial(solve.solve, budget=Budget(crowd_annotators=0)))
+    unpatched, starved = solve.solve, Budget(crowd_annotators=0)
+    monkeypatch.setattr(solve, "solve", lambda problems, weights, *_: unpatched(problems, weights, starved))
     found = gamma([densest], Settings(samples=2))
     assert not found["exact"]
     for term in "observed", "expected":
