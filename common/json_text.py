@@ -4,8 +4,12 @@ from django.db import models
 from pydantic_core import from_json, to_json
 
 
-class JSONText(models.TextField):  # type: ignore[type-arg]
+class JSONText(models.TextField):
     """JSON that no query looks into. With many numbers, it is several times as quick as `JSONField`."""
+
+    # These tell the type checker that its values are not strings.
+    _pyi_private_set_type: Any
+    _pyi_private_get_type: Any
 
     def from_db_value(self, value: str, *_: object) -> Any:
         return from_json(value)

@@ -7,13 +7,14 @@ removes or moves assignments, or changes a document's name or text, or an annota
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from django.db.models import QuerySet
 
 from agreement.measures.pooling.intervals import unit_key
 from annotation.models import Assignment, Document
 from annotation.submissions import Submitted
+from annotation.work import Work
 from projects.models import Member
 
 LIMIT = 2**63  # of a database's integers
@@ -61,6 +62,6 @@ def read_with_keys(
         "document", "round", "annotator", "annotator__name", "pk", "revision", "submission"
     ):
         teams[document].append((annotator, unit_key(name), pk, revision))
-        submissions[document].append(Submitted(round_, annotator, name, work))
+        submissions[document].append(Submitted(round_, annotator, name, cast(Work, work)))
     for own in Document.objects.filter(pk__in=teams).only("name", "text", "text_hash").order_by("pk"):
         yield own, _key(salt, own.name, own.text_hash, teams[own.pk]), submissions[own.pk]
