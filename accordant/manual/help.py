@@ -7,25 +7,26 @@ from django.urls import reverse
 SECTIONS = {
     "access#a-class-link": "join-class class-link",
     "access#deleting-an-account": "delete-account",
-    "access#flags-and-replies": "flags",
-    "access#joining-and-leaving": "sign-in join people manage-round",
+    "access#joining-and-leaving": "sign-in join people",
     "access#passwords": "forgotten-password reset-password account all-accounts reset-member",
     "access#signing-out": "sign-out",
     "access#single-sign-on": "provider provider-return connect-account",
     "access#the-first-account": "first-account",
-    "access#the-log": "log delete-project delete-round delete-document",
-    "access#who-may-do-what": "project-settings",
-    "annotating": "editor next-assignment assignment-history",
+    "access#the-log": "log",
+    "annotating": "editor next-assignment",
     "annotating#compare-your-work": "comparison",
+    "annotating#your-work-is-saved-as-you-go": "assignment-history",
     "archive#restoring": "restore restoration",
-    "classes#groups": "new-groups round-set manage-set delete-set next-text",
+    "classes": "new-groups",
+    "classes#groups": "manage-set",
+    "classes#in-class": "round-set next-text",
     "codebooks": "load-guideline named-load-guideline",
     "exporting": "export",
+    "gold": "gold",
     "gold#adjudicating": "adjudicate next-open",
-    "gold#cases": "cases thread",
-    "gold#rules": "gold",
-    "guidelines": "guideline version named-version",
-    "guidelines#comparing-printing-and-rating": "guideline-changes",
+    "gold#discussing-disagreements": "cases thread",
+    "guidelines": "guideline",
+    "guidelines#comparing-printing-and-rating": "guideline-changes version named-version",
     "guidelines#the-draft": "draft named-draft",
     "importing": "import import-new",
     "importing#files-that-arrive-one-at-a-time": "annotator",
@@ -42,7 +43,15 @@ SECTIONS = {
     "prevalence#apply": "new-estimate estimate",
     "queue#workers-from-prolific": "crowd",
     "reports#across-versions": "history",
+    "reports#is-that-enough": "project-settings",
     "reports#one-round": "report",
+    "rounds#deleting": "delete-project delete-round delete-set delete-document",
+    "rounds#documents": "documents document",
+    "rounds#flags-and-replies": "flags",
+    "rounds#from-blind-work-to-discussion": "round",
+    "rounds#managing-a-round": "manage-round",
+    "rounds#opening-a-round": "new-round",
+    "rounds#rerunning-a-round": "rerun-round",
     "samples": "samples sample",
     "samples#adding-documents-to-an-open-round": "add-to-round",
     "samples#how-many-documents": "planner",
@@ -59,17 +68,20 @@ SECTIONS = {
     "trials#comparing-any-two": "compare",
     "trials#rival-guidelines": "new-guideline named-guideline guideline-settings",
     "trials#the-table-of-guidelines": "guideline-table",
-    "tutorial": "home new-project project documents document new-round rerun-round round",
+    "tutorial": "home new-project project",
 }
 SECTION_OF = {route: section for section, routes in SECTIONS.items() for route in routes.split()}
 # An annotator who opens one of these is not running the study.
-FOR_ANNOTATORS = {"project": "annotating", "round": "annotating", "guideline": "annotating"}
+FOR_ANNOTATORS = dict.fromkeys(["project", "round", "round-set", "guideline"], "annotating")
+# A trial shares these routes with a round in groups.
+FOR_TRIALS = dict.fromkeys(["round-set", "manage-set"], "trials#a-trial")
 
 
 def help_links(request: HttpRequest) -> dict[str, str]:
     route = (request.resolver_match and request.resolver_match.url_name) or ""
     return {
         "help_url": _url(SECTION_OF.get(route, "")),
+        "trial_help_url": _url((SECTION_OF | FOR_TRIALS).get(route, "")),
         "annotators_help_url": _url((SECTION_OF | FOR_ANNOTATORS).get(route, "")),
     }
 

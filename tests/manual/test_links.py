@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
-from accordant.manual.help import FOR_ANNOTATORS, SECTION_OF, SECTIONS
+from accordant.manual.help import FOR_ANNOTATORS, FOR_TRIALS, SECTION_OF, SECTIONS
 from accordant.manual.pages import CONTENTS, FOLDER, files, page_called
 from tests.access.table import ACCESS
 from tests.support.site import CHECKOUT
@@ -65,7 +65,7 @@ def test_the_code_names_no_page_that_is_gone():
 def test_every_page_has_help_that_exists():
     pages = {name for name, methods in ACCESS.items() if "GET" in methods and not NO_PAGE.match(name)}
     assert (pages - set(SECTION_OF), set(SECTION_OF) - set(ACCESS)) == (set(), set())
-    sections = [own.partition("#") for own in [*SECTIONS, *FOR_ANNOTATORS.values()]]
+    sections = [own.partition("#") for own in [*SECTIONS, *FOR_ANNOTATORS.values(), *FOR_TRIALS.values()]]
     assert [(name, anchor) for name, _, anchor in sections if anchor not in anchors_in(name)] == []
 
 
@@ -92,6 +92,9 @@ def test_help_suits_the_reader(cast, client_of):
         "/manual/annotating/",
     ]
     assert help_on(cast.lead, f"{overview}settings/log/") == "/manual/access/#the-log"
+    for kind, section in {"groups": "classes/#groups", "trial": "trials/#a-trial"}.items():
+        round_set = cast.project.round_sets.create(kind=kind, name=kind)
+        assert help_on(cast.lead, f"{round_set.get_absolute_url()}manage/") == f"/manual/{section}"
 
 
 def test_a_search_leads_to_the_section(client):
