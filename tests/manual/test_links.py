@@ -14,7 +14,9 @@ from tests.support.site import CHECKOUT
 
 pytestmark = pytest.mark.about_the_figures
 
-NO_PAGE = re.compile(r"api-|manual|health|archive$|download-|.*-(chart|csv|file|latex|table|counts|guesses)$")
+NO_PAGE = re.compile(
+    r"api-|manual|health|archive$|download-|.*-(chart|csv|file|latex|table|counts|guesses|stamp)$"
+)
 
 
 def anchors_in(name):
