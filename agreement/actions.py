@@ -17,9 +17,10 @@ from annotation.locks import lock_project_for
 from annotation.models import Assignment, Round, Status
 from annotation.sets.queries import running_trials
 from common.errors import Refusal
-from jobs.models import UNFINISHED, Job, JobStatus, Lane
+from jobs.models import Job, JobStatus, Lane
 from jobs.queue import cancel, enqueue, run_here
 from projects.actions.projects import lock_project
+from projects.jobs import cancel_jobs
 from projects.models import Project
 
 DEFAULT_PARAMETERS = {name: getattr(DEFAULTS, name) for name in PARAMETERS}
@@ -43,7 +44,7 @@ def _parameters_of(reports: QuerySet[Report]) -> dict[str, Any] | None:
     if last is None:
         return None
     parameters, recommended = last
-    # A chance model is handed on only if it was chosen over today's default.
+    # A chance model is kept only if somebody chose it, not if it was the default of an earlier release.
     kept = {} if recommended == DEFAULT_PARAMETERS["chance"] else {"chance": DEFAULT_PARAMETERS["chance"]}
     return DEFAULT_PARAMETERS | parameters | kept
 
@@ -75,9 +76,8 @@ def request_report(round_: Round, parameters: Mapping[str, Any] | None = None) -
 
 def queue_report(round_: Round, parameters: Mapping[str, Any], origin: Origin) -> Report:
     """The caller holds the project's lock."""
-    # After a restore, the latest may still be filling in its documents.
-    for job in Job.objects.filter(status__in=UNFINISHED, pk__in=round_.reports.values("job")):
-        cancel(job)
+    # This includes the job of a restored report, which is finished but may still lack its documents' rows.
+    cancel_jobs(round_.reports.values("job"))
     unfinished = round_.reports.filter(finished_at=None)
     # Whoever waits for a report that has stopped must learn that, so it stays until a later one is there.
     _drop(unfinished if origin == Origin.ASKED else unfinished.exclude(origin=Origin.ASKED))
@@ -96,8 +96,7 @@ def _as_asked(report: Report) -> Report:
 
 def _drop(reports: QuerySet[Report]) -> None:
     """Delete reports. The jobs of automatic ones go too, since nobody can be waiting for those."""
-    for job in Job.objects.filter(status__in=UNFINISHED, pk__in=reports.values("job")):
-        cancel(job)
+    cancel_jobs(reports.values("job"))
     unwatched = list(reports.filter(origin=Origin.AUTOMATIC).values_list("job", flat=True))
     reports.only("pk").delete()
     Job.objects.filter(pk__in=unwatched).only("pk").delete()
@@ -132,13 +131,14 @@ def stop_report(round_: Round, *, withdraw: bool = False) -> None:
     if pending.job:
         cancel(pending.job)
     unfinished = round_.reports.filter(finished_at=None)
-    if latest and not latest.is_stale:
-        if withdraw:
-            _drop(unfinished)
-        return
-    if withdraw:  # The row stays, for the pages to say why the figures are behind.
+    is_behind = latest is None or latest.is_stale
+    if withdraw and is_behind:  # The row stays, for the pages to say why the figures are behind.
         unfinished.update(origin=Origin.AUTOMATIC)
-    rest = {"revision": round_.revision, "rests_until": timezone.now() + REST_AFTER_A_STOP}
+    elif withdraw:
+        _drop(unfinished)
+    # Even a rest of no length tells the workers that a lead stopped the report, so they do not resume it.
+    rests_until = timezone.now() + (REST_AFTER_A_STOP if is_behind else timedelta())
+    rest = {"revision": round_.revision, "rests_until": rests_until}
     Upkeep.objects.update_or_create(round=round_, defaults=rest)
 
 

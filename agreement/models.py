@@ -61,7 +61,7 @@ class Report(models.Model):
 
     @property
     def figures(self) -> Figures:
-        """The `result` of a finished report."""
+        """The `result`, which is there from the end of the first stage."""
         assert self.result is not None
         return self.result
 

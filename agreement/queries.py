@@ -21,7 +21,8 @@ class Stage(NamedTuple):
 
 
 def latest_report(round_: Round) -> Report | None:
-    return round_.reports.exclude(finished_at=None).last()
+    """Its job is read with it, because both are deleted when an automatic report is replaced."""
+    return round_.reports.exclude(finished_at=None).select_related("job").last()
 
 
 def visible_report(round_: Round, reader: Member | None) -> Report | None:

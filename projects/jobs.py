@@ -25,16 +25,16 @@ def lock_project_of(job: Job) -> None:
 
 def cancel_jobs_of_project(project_id: int) -> None:
     for field, lookup in _owners():
-        _cancel(field.model._default_manager.filter(**{lookup: project_id}).values(field.name))
+        cancel_jobs(field.model._default_manager.filter(**{lookup: project_id}).values(field.name))
 
 
 def cancel_jobs_of_rounds(round_ids: list[int]) -> None:
     for field, _ in _owners():
         if hasattr(field.model, "round_id"):
-            _cancel(field.model._default_manager.filter(round__in=round_ids).values(field.name))
+            cancel_jobs(field.model._default_manager.filter(round__in=round_ids).values(field.name))
 
 
-def _cancel(job_ids: QuerySet[Any]) -> None:
+def cancel_jobs(job_ids: QuerySet[Any]) -> None:
     for job in Job.objects.filter(pk__in=job_ids, status__in=UNFINISHED).order_by("pk"):
         cancel(job)
 

@@ -7,11 +7,10 @@ from annotation.crowds.models import CrowdWorker
 from common.errors import Deleted, Refusal
 from common.text import quoted_list
 from exchange.models import Import, Restoration
-from jobs.models import UNFINISHED, Job
-from jobs.queue import cancel
 from projects.access import memberships
 from projects.actions.members import is_only_lead, remove_member
 from projects.actions.projects import adopt_leaderless_projects, lock_project
+from projects.jobs import cancel_jobs
 from projects.log import record
 from projects.models import DeletedAccount, Event, Member, User, Verb
 
@@ -58,10 +57,7 @@ def _lock(user: User) -> list[Member]:
 
 def _delete(user: User, members: list[Member]) -> None:
     for model in Import, Restoration:
-        for job in Job.objects.filter(
-            status__in=UNFINISHED, pk__in=model.objects.filter(user=user).values("job")
-        ):
-            cancel(job)
+        cancel_jobs(model.objects.filter(user=user).values("job"))
     for member in members:
         if not member.removed_at and not is_only_lead(member):
             remove_member(member)

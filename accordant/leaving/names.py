@@ -4,13 +4,14 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agreement.hiding_names import rename_in_stored_reports
-from agreement.models import GroupSums, Measurement, Memo
+from agreement.models import GroupSums, Measurement, Memo, Report
 from annotation.actions.rounds import note_changed_submissions
 from common.text import unused_name
 from curation.models import Evaluation
 from exchange.exporting.masking import Mask, aliases
 from exchange.formats.variables import forms_of
 from exchange.models import Import, Restoration
+from projects.jobs import cancel_jobs
 from projects.models import Member
 from projects.names import veiled
 from projects.pseudonyms import pseudonyms
@@ -26,6 +27,8 @@ def erase_name(member: Member) -> None:
     spellings = {name for name, own in aliases(project, by_member).items() if own == by_member[member.pk]}
     # "Anna 2" is someone else, and stays as she is when "Anna" goes.
     mask = Mask(dict.fromkeys(spellings, pseudonym) | {name.casefold(): name for name in others})
+    for round_id in sorted(set(member.assignments.values_list("round", flat=True))):
+        note_changed_submissions(round_id)
     _rewrite_log(member, pseudonym, mask)
     rename_in_stored_reports(project, dict.fromkeys(names, pseudonym))
     _delete_derived(member)
@@ -33,8 +36,6 @@ def erase_name(member: Member) -> None:
     member.former_names = sorted(map(veiled, spellings | {forms_of(name)[1] for name in names}))
     member.name, member.user, member.removed_at = pseudonym, None, member.removed_at or timezone.now()
     member.save()
-    for round_id in sorted(set(member.assignments.values_list("round", flat=True))):
-        note_changed_submissions(round_id)
 
 
 def _rewrite_log(member: Member, pseudonym: str, mask: Mask) -> None:
@@ -52,6 +53,8 @@ def _rewrite_log(member: Member, pseudonym: str, mask: Mask) -> None:
 def _delete_derived(member: Member) -> None:
     """These rows list annotators by name. They can be computed again, or were only a preview."""
     own = member.assignments.all()
+    for owner in Report, Evaluation:  # One that is under way would store the name again.
+        cancel_jobs(owner.objects.filter(round__in=own.values("round")).values("job"))
     Measurement.objects.filter(round__in=own.values("round"), document__in=own.values("document")).delete()
     for model in GroupSums, Memo:
         model.objects.filter(round__in=own.values("round")).delete()

@@ -30,7 +30,7 @@ BLOCKS_A_READ = 50
 class Block(NamedTuple):
     key: str
     documents: list[int]
-    pairs: list[Any] | None  # that get figures, where not all do
+    pairs: list[Any] | None  # the pairs of annotators that get figures, or None for all
     work: int
 
 
@@ -80,17 +80,19 @@ class Tallier:
         self._names, self._stored = member_names(report.round), report.round.memos.filter(kind=KIND)
 
     def lacking(self, run: Run, blocks: list[Block]) -> list[Block]:
-        """It deletes all other blocks, because the rows that were written with them are about to change."""
-        wanted, with_rows = set[str](), set(rows.newest(self.report).values_list("document", flat=True))
-        for block in blocks:
-            wanted.update([block.key] * with_rows.issuperset(block.documents))
-            with_rows.difference_update(block.documents)
+        """The blocks that lack their tallies or a document's row.
+
+        Other blocks' tallies are deleted, because the rows that were written with them are about to change.
+        """
+        with_rows = set(rows.newest(self.report).values_list("document", flat=True))
         stored = set(self._stored.values_list("key", flat=True))
-        if stored - wanted or with_rows:
+        kept = stored & {block.key for block in blocks if with_rows.issuperset(block.documents)}
+        gone = with_rows.difference(*(block.documents for block in blocks))
+        if stored - kept or gone:
             with run.writing():
-                self._stored.filter(key__in=stored - wanted).delete()
-                rows.retire(self.report, with_rows)
-        return [block for block in blocks if block.key not in stored or block.key not in wanted]
+                self._stored.filter(key__in=stored - kept).delete()
+                rows.retire(self.report, gone)
+        return [block for block in blocks if block.key not in kept]
 
     def tally(self, block: Block) -> Callable[[], None]:
         """A function that stores the block's tallies and its documents' rows."""

@@ -41,7 +41,7 @@ def parts_to_align(run: Run, report: Report, *, all_given: bool) -> list[ToAlign
             round_.measurements.filter(document__in=gone[start : start + ROWS_A_DELETE]).delete()
     changed = [(pk, own) for pk, own in stamps.items() if known.get(pk) != own.key]
     changed.sort(key=lambda item: (item[1].submissions > 1, donor_order(item[1].name, item[1].length)))
-    # Where some are unchanged, the others have gaps between them. A short part is all ends.
+    # A part holds its documents' donors only if none is left out, and if it is longer than its two ends.
     is_all, parts = len(changed) == len(stamps), divide((pk, s.length, s.submissions) for pk, s in changed)
     return [ToAlign(part, is_all and (len(parts) == 1 or len(part) > 4 * NEIGHBOURS)) for part in parts]
 

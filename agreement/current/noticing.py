@@ -16,14 +16,14 @@ from common.errors import Deleted
 from jobs import models as jobs
 from projects.models import Project
 
-# Over time, a round gets a second of automatic work for every four that pass.
+# Each second of automatic work on a round lengthens its rest by this many, so it gets a quarter of a worker.
 SECONDS_FOR_A_SECOND = 4
-# It may run this far ahead of that, so that a few submissions are each followed at once.
+# A quiet round has this much rest in hand, so that a few submissions are each followed at once.
 HEAD_START = timedelta(seconds=30)
 
 
 def is_unnoticed() -> Q:
-    """A filter for the rounds that have changed since they were last looked at. A running trial waits."""
+    """A filter for the rounds that have changed since they were last looked at, but for running trials."""
     at_work = Assignment.objects.filter(round__part_of=OuterRef("part_of"), status__in=UNFINISHED)
     has_ended = (
         Q(part_of=None) | Q(part_of__kind=SetKind.GROUPS) | Q(part_of__discussion_opened_at__isnull=False)
@@ -44,7 +44,7 @@ def has_a_pair() -> Exists:
 
 def notice_changes() -> None:
     """Costs one query while nothing has changed. Several workers can call it at the same moment."""
-    # This query is much quicker to build than the whole one.
+    # This query is much quicker to build than that of `_due`.
     if not Round.objects.filter(_has_changed()).exists():
         return
     for round_id, project_id in list(_due().values_list("pk", "project")):
@@ -86,12 +86,16 @@ def _follow(project_id: int, round_id: int, revision: int, is_comparable: bool, 
         if upkeep.rests_until > now:
             upkeep.save()
             return
+    is_interrupted = _is_interrupted(last, upkeep)
     _charge(upkeep, seconds, now)
     upkeep.revision = revision
     if _needs_sums(round_):
         current_sums([round_])
     is_current = latest and latest.round_revision == round_.revision
-    if not is_current and (is_comparable or (latest and _has_figures(latest))):
+    if last and is_interrupted:
+        upkeep.rests_until = None  # as `request_report` leaves it
+        queue_report(round_, last.parameters, Origin.ASKED)
+    elif not is_current and (is_comparable or (latest and _has_figures(latest))):
         # A round's first report measures every document, which says nothing of what the next will cost.
         if latest and latest.finished_at and latest.origin != Origin.ASKED and upkeep.reports > 1:
             _charge(upkeep, _cost(latest), latest.finished_at)
@@ -100,8 +104,19 @@ def _follow(project_id: int, round_id: int, revision: int, is_comparable: bool, 
     upkeep.save()
 
 
+def _is_interrupted(report: Report | None, upkeep: Upkeep) -> bool:
+    """Whether it was asked for, and then cancelled by a deletion or an import rather than by a lead."""
+    if not report or report.finished_at or report.origin != Origin.ASKED or not report.job:
+        return False
+    was_stopped = upkeep.rests_until is not None or upkeep.revision is None  # or may have been
+    return report.job.status == jobs.JobStatus.CANCELLED and not was_stopped
+
+
 def _charge(upkeep: Upkeep, seconds: float, ended: datetime) -> None:
-    """A report is charged when the next is queued, so even a costly one never holds up a single change."""
+    """Lengthen the round's rest for work that took `seconds`.
+
+    A report counts only when the next has been queued, so even a costly one never holds up a single change.
+    """
     since = max(upkeep.rests_until or ended - HEAD_START, ended - HEAD_START)
     upkeep.rests_until = since + timedelta(seconds=SECONDS_FOR_A_SECOND * seconds)
 

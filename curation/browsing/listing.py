@@ -14,6 +14,7 @@ from curation.browsing.rows import COLUMNS, STATE, Row, describer_of, state_of
 from curation.browsing.stamps import stamps_of
 from curation.gold import round_gold
 from curation.models import CaseList, ListedCase, ListedDocument
+from guidelines.models import GuidelineVersion
 from jobs.queue import enqueue
 from projects.actions.projects import lock_project
 
@@ -78,13 +79,15 @@ def refresh_documents(round_: Round, document_ids: Sequence[int]) -> None:
 
 
 def _rewrite(round_: Round, document_ids: Sequence[int], stamps: dict[int, int]) -> None:
-    """Rewrite the rows that differ. They are worked out before the lock is taken, and after the `stamps`."""
+    """Rewrite the rows that differ. They are worked out before the lock, and again if `stamps` are old."""
     rows = _rows(round_, document_ids)
     write = _changes(round_, document_ids, rows)
     is_on_its_own, began = not connection.in_atomic_block, time.monotonic()
     with transaction.atomic():
         lock_project(round_.project_id)
-        _revision(round_)
+        if _revision(round_) != round_.revision:
+            # An import may have added labels during the wait, and rows know labels by their places.
+            round_.version = GuidelineVersion.objects.get(rounds=round_.pk)
         if (now := (stamps_of(round_, document_ids), _rows(round_, document_ids))) != (stamps, rows):
             stamps, write = now[0], _changes(round_, document_ids, now[1])
         write()

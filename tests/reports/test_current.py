@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from agreement.actions import keep_downloaded, project_parameters, request_report
+from agreement.actions import keep_downloaded, project_parameters, request_report, stop_report
 from agreement.models import Report, RoundSums, Upkeep
 from agreement.queries import history, latest_report, pending_report
 from annotation.actions.deleting import delete
@@ -162,7 +162,9 @@ def test_a_script_gets_its_report_or_a_newer_one(round_, api):
     look()
     assert api("get").json()["id"] == own > outdated
 
-    Job.objects.filter(status="queued").update(status="cancelled")
+    stop_report(round_)
+    change(round_)
+    Upkeep.objects.update(rests_until=timezone.now())
     look()
     assert (api("get").json()["id"], api("get").json()["job"]["status"]) == (own, "cancelled")
     run_jobs()

@@ -1,13 +1,11 @@
 """A round's agreement on the categories that annotators chose for spans whose edges they were given."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from agreement.measures.inputs import Question
 from agreement.measures.pooling.intervals import Jackknife
 from agreement.measures.pooling.ledger import Ledger
 from agreement.measures.pooling.questions import pool_on_spans
-from agreement.measures.pooling.summary import Summary
 from agreement.measures.scope import GIVEN
 from agreement.measures.shapes import QuestionResult
 
@@ -18,12 +16,3 @@ GIVEN_CATEGORIES = ANY, NAME = "", "category"
 def pool_given_categories(ledger: Ledger, offered: Sequence[str], jackknife: Jackknife) -> QuestionResult:
     """The category is a question whose items are the spans."""
     return pool_on_spans(ledger, (GIVEN,), ANY, Question(NAME, offered), jackknife)
-
-
-def chosen_categories(summaries: Sequence[Summary]) -> Counter[str]:
-    """How often each category was chosen for a span with given edges."""
-    chosen = Counter[str]()
-    for summary in summaries:
-        if "given" in summary:
-            chosen.update(summary["given"]["chosen"])
-    return chosen
