@@ -45,7 +45,7 @@ class ReportsCompared(TypedDict):
     quoted: list[int]  # how many of each round's documents its own guideline quotes
 
 
-def pairs_of(stages: list[Stage]) -> list[Pair]:
+def pairs_of(stages: list[Stage], ending_in: Report | None = None) -> list[Pair]:
     """Each round with the one before it in its guideline, and with the nearest that is like it.
 
     That is the round which it reruns, or else one by the same annotators. If that one started from other
@@ -54,6 +54,8 @@ def pairs_of(stages: list[Stage]) -> list[Pair]:
     """
     reports, pairs = [report for report in measured(stages) if not report.round.part_of_id], list[Pair]()
     for position, after in enumerate(reports):
+        if ending_in not in (None, after):
+            continue
         earlier = reports[:position][::-1]
         own = [r for r in earlier if r.round.version.guideline_id == after.round.version.guideline_id]
         like = [r for r in own or earlier if _is_rerun(r, after)] or [

@@ -110,7 +110,7 @@ def _standing(member: Member, listed: list[Entry], stages: list[Stage]) -> dict[
     """The figures and the verdict of the newest round that has any."""
     for entry in listed:
         if report := entry.report:
-            step = likest(steps_between([pair for pair in pairs_of(stages) if pair[1] == report]))
+            step = likest(steps_between(pairs_of(stages, report)))
             return _figures_of(report) | {"step": step}
         has_ended = entry.team["submitted"] and (entry.thing.in_discussion or not entry.team["left"])
         if isinstance(entry.thing, RoundSet) and has_ended:

@@ -23,15 +23,25 @@ PREVIEW_LENGTH = 400
 
 
 def progress(assignments: QuerySet[Assignment], by: str) -> dict[int, dict[str, int]]:
-    """Count assignments by status, for each value of the field `by`. Withdrawn ones are not in the total."""
-    rows = assignments.values(by).annotate(
-        total=Count("status", filter=~Q(status=Status.WITHDRAWN)),
-        submitted=Count("status", filter=Q(status__in=HANDED_IN)),
-        skipped=Count("status", filter=Q(status=Status.SKIPPED)),
-        withdrawn=Count("status", filter=Q(status=Status.WITHDRAWN)),
-        left=Count("status", filter=Q(status__in=UNFINISHED)),
-    )
-    return {row[by]: {**row, "finished": row["total"] - row["left"]} for row in rows.order_by()}
+    """Count assignments by status, for each "round" or "annotator". Withdrawn ones are not in the total."""
+    counts = defaultdict(Counter[str])
+    # These groups follow an index, so the database neither sorts nor reads the rows.
+    groups = assignments.order_by().values("round", "annotator", "status").annotate(count=Count("*"))
+    for group in groups:
+        counts[group[by]][group["status"]] += group["count"]
+    return {pk: {by: pk, **_summed(own)} for pk, own in counts.items()}
+
+
+def _summed(counts: Counter[str]) -> dict[str, int]:
+    total, left = counts.total() - counts[Status.WITHDRAWN], sum(counts[own] for own in UNFINISHED)
+    return {
+        "total": total,
+        "submitted": sum(counts[own] for own in HANDED_IN),
+        "skipped": counts[Status.SKIPPED],
+        "withdrawn": counts[Status.WITHDRAWN],
+        "left": left,
+        "finished": total - left,
+    }
 
 
 def team_progress(rounds: Iterable[Round]) -> dict[int, Counter[str]]:

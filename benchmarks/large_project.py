@@ -110,6 +110,8 @@ def _build(site: Site, documents: int, needs_reports: bool) -> None:
     }
     if not (site.folder / "imported").exists():
         write_corpus(corpus, documents)
+    elif _run(site, ["migrate", "--verbosity=0"]):  # The folder may have been built by earlier code.
+        raise SystemExit("The project could not be migrated.")
     for name, command in steps.items():
         if (needs_reports or name == "imported") and not (site.folder / name).exists():
             if _run(site, command):

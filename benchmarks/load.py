@@ -43,7 +43,6 @@ class Run(NamedTuple):
 
 def main(options: Namespace) -> bool:
     with ExitStack() as running, large_site(options) as site:
-        site.run("migrate")  # The folder may have been built by earlier code.
         people = options.annotators or ANNOTATORS[options.database]
         saves = options.seconds / SECONDS_BETWEEN_SAVES
         each = options.runs * math.ceil(saves / FEWEST_SAVES_A_DOCUMENT + 1) + FETCHED_AHEAD

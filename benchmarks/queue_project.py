@@ -26,10 +26,12 @@ SPANS = [{"id": f"s{n}", "start": 33 * n, "end": 33 * n + 3, "category": "person
 
 
 @transaction.atomic
-def build(documents: int, people: int, share_done: float, is_indexed: bool) -> dict[str, Any]:
+def build(
+    documents: int, people: int, share_done: float, is_indexed: bool, cast: Any = None
+) -> dict[str, Any]:
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA cache_size=200000")
-    cast, now = make_cast(), timezone.now()
+    cast, now = cast or make_cast(), timezone.now()
     like = Document(project=cast.project, text=TEXT, length=len(TEXT), text_hash=digest(TEXT))
     insert_rows(like, ["name"], ((f"d{number}",) for number in range(documents)))
     ids = list(cast.project.documents.filter(name__startswith="d").values_list("pk", flat=True))

@@ -18,6 +18,7 @@ from rest_framework.views import exception_handler
 from common.direction import without_reversals
 from common.errors import Refusal
 from common.limit_words import reword_serializers, why_too_large, with_place
+from common.pages import FromTheNearerEnd, turning
 
 CODES = {400: "invalid", 401: "not_authenticated", 403: "permission_denied", 404: "not_found"}
 CONFIRM = OpenApiParameter(
@@ -46,9 +47,14 @@ class ErrorsAsJson(DefaultContentNegotiation):
 
 
 class Pages(PageNumberPagination):
+    django_paginator_class = FromTheNearerEnd
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
+        with turning(request.query_params.get(self.page_query_param)):
+            return super().paginate_queryset(queryset, request, view)
 
 
 def checked(shape: type[serializers.BaseSerializer[Any]], data: Any, **options: Any) -> dict[str, Any]:

@@ -1,15 +1,62 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from common.snapshots import short_snapshot
+
 ROWS_A_PAGE = 50
+FEW_TO_SKIP = 500  # rows
 Default = TypeVar("Default")
+
+
+class FromTheNearerEnd(Paginator):
+    """Passes at most half of a query's rows to reach a page, and reads only the ids of those.
+
+    The count says where a page lies from the far end, so use it within `turning`.
+    """
+
+    def __init__(self, rows: Any, size: int) -> None:
+        super().__init__(_without_ties(rows) if isinstance(rows, QuerySet) else rows, size)
+
+    def page(self, number: int | str) -> Page:
+        rows, number = self.object_list, self.validate_number(number)
+        start = (number - 1) * self.per_page
+        if start <= FEW_TO_SKIP or not isinstance(rows, QuerySet):
+            return super().page(number)
+        end, has_objects = min(start + self.per_page, self.count), not rows.query.values_select
+        keys = rows.values_list("pk", flat=True) if has_objects else rows
+        if self.count - end < start:
+            found = list(keys.reverse()[self.count - end : self.count - start])[::-1]
+        else:
+            found = list(keys[start:end])
+        return Page(list(rows.filter(pk__in=found)) if has_objects else found, number, self)
+
+
+def _without_ties(rows: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+    """Tied rows could be on two pages or on none. A query for distinct values is ordered by all of them."""
+    order = rows.query.order_by or rows.model._meta.ordering
+    is_strict = rows.query.distinct or any(own in ("pk", "-pk", "id", "-id") for own in order)
+    return rows if is_strict else rows.order_by(*order, "pk")
+
+
+@contextmanager
+def turning(page: str | None) -> Iterator[None]:
+    """A row that arrives between the count and a later page must not shift that page."""
+    if page in (None, "1"):
+        yield
+    else:
+        with short_snapshot():
+            yield
 
 
 def page_of(request: HttpRequest, rows: Any, size: int = ROWS_A_PAGE) -> Page:
     """The page that `?page=` asks for; templates/parts/pager.html draws its links."""
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+    with turning(number := request.GET.get("page")):
+        return FromTheNearerEnd(rows, size).get_page(number)
 
 
 def number_in(request: HttpRequest, name: str, default: Default) -> int | Default:

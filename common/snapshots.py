@@ -20,6 +20,21 @@ def snapshot() -> Iterator[None]:
 
 
 @contextmanager
+def short_snapshot() -> Iterator[None]:
+    """As `snapshot`, for a few queries. On SQLite it copies nothing, so writers wait for the block."""
+    if connection.in_atomic_block or connection.vendor != "sqlite":
+        with snapshot():
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")  # `atomic` would take the lock for writing.
+        try:
+            yield
+        finally:
+            connection.connection.rollback()
+
+
+@contextmanager
 def _reading_from_copy() -> Iterator[None]:
     """A long read of the SQLite file would keep every writer waiting. They wait only for the copying."""
     connection.ensure_connection()

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from operator import not_
 from typing import Any
@@ -130,12 +131,18 @@ class DocumentGold(BaseModel):
     )
 
 
-def described(gold: Gold, *, hide_names: bool = False) -> DocumentGold:
+def names_in(gold: Gold, hide_names: bool) -> dict[int, str]:
     names = {submitted.annotator_id: submitted.annotator for submitted in gold.submissions}
-    if hide_names:
-        # In another order in each document, or a lane's place would name it.
-        shuffled = sorted(names, key=lambda member: digest(f"{gold.document.pk} {member}"))
-        names = {member: f"Someone {number}" for number, member in enumerate(shuffled, 1)}
+    if not hide_names:
+        return names
+    # In another order in each document, or a lane's place would name it.
+    shuffled = sorted(names, key=lambda member: digest(f"{gold.document.pk} {member}"))
+    return {member: f"Someone {number}" for number, member in enumerate(shuffled, 1)}
+
+
+def described(gold: Gold, *, hide_names: bool = False, only: Sequence[Case] | None = None) -> DocumentGold:
+    """`only` chooses among the cases of spans and answers."""
+    names = names_in(gold, hide_names)
     threads = list(
         Thread.objects.filter(round=gold.round, document=gold.document).prefetch_related("comments")
     )
@@ -163,7 +170,7 @@ def described(gold: Gold, *, hide_names: bool = False) -> DocumentGold:
             takes=taken.get(key),
             discussion=discussion(case),
         )
-        for case in gold.cases
+        for case in (gold.cases if only is None else only)
         if isinstance(case, SpanCase | AnswerCase)
     ]
     structure = [described_case(case, gold, names, discussion(case)) for case in gold.structure_cases]

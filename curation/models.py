@@ -182,8 +182,8 @@ class ListedCase(models.Model):
             models.Index(
                 name="listed_worst_first",
                 fields=[
-                    *("round", "kind", "question", "-disorder", "document", "start", "key", "is_missed"),
-                    *("differs_in_boundary", "differs_in_category", "differs_in_attributes"),
+                    *("round", "kind", "question", "-disorder", "document", "start", "key", "id"),
+                    *("is_missed", "differs_in_boundary", "differs_in_category", "differs_in_attributes"),
                     *("is_decided", "is_asked_again", "lacks_votes", "is_reversed"),
                 ],
             )

@@ -1,7 +1,6 @@
 """The list of a project's runs, the page of one, and what it said on one document."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
@@ -25,7 +24,7 @@ OPENING, LONGEST_TEXT = 90, 5000  # characters of a text, in the list and on its
 def models(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, lead=True)
     runs = member.project.runs.select_related("version__guideline", "round", "job").order_by("-pk")
-    page = Paginator(with_counts(runs), RUNS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, with_counts(runs), RUNS_A_PAGE)
     return render(request, "predictions/models.html", {"member": member, "page": page})
 
 
@@ -41,7 +40,7 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
         .order_by("waits", "document")
     )
     rows = rows.annotate(name=F("document__name"), opening=Left("document__text", OPENING + 1))
-    page = Paginator(rows, PREDICTIONS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, rows, PREDICTIONS_A_PAGE)
     context = {"member": member, "run": shown, "page": page, "lines": lines_of(page, terms_of(shown).scheme)}
     context |= {
         "only_failed": only_failed,

@@ -8,13 +8,11 @@ from annotation.access import access_round
 from annotation.editor.operations import LONGEST_VALUE
 from annotation.metadata import shown_meta
 from annotation.units import gaps_of
+from common.garbage import collecting_rarely
 from common.pages import number_in
 from curation import gold
-from curation.adjudication import (
-    access_gold,
-    described,
-    search_for_open,
-)
+from curation.adjudication import access_gold, search_for_open
+from curation.adjudication_rows import for_page
 from guidelines.wording import for_controls
 
 
@@ -23,6 +21,7 @@ def _names(request: HttpRequest) -> dict[str, str]:
 
 
 @never_cache
+@collecting_rarely()
 def page(request: HttpRequest, round_id: int, document_id: int) -> HttpResponse:
     round_, member = access_gold(request.user, round_id, document_id)
     found = gold.document_gold(round_, document_id)
@@ -35,7 +34,7 @@ def page(request: HttpRequest, round_id: int, document_id: int) -> HttpResponse:
         "layout": found.document.layout,
         "gaps": gaps_of(found.document.text, task.unit) if task else [],
         "scheme": for_controls(round_.version.scheme),
-        "gold": described(found, hide_names=bool(names)).model_dump(),
+        "gold": for_page(found, hide_names=bool(names)),
         "at": number_in(request, "at", None),
         "case": request.GET.get("case"),
         "question": request.GET.get("question"),

@@ -19,6 +19,8 @@ import { sameShape } from "../text/pieces.js";
  * @typedef {{key: string | null, question: string, start: number, end: number, votes: unknown[], options: Option[],
  *   by_votes: Settled & {open_because?: string | null}, decision: number | null, decided: Said | null, earlier: Said | null,
  *   discussion: string[], median?: number | null, left_empty?: string[], unasked?: string[], fixed?: Span["fixed"]}} Sent
+ * @typedef {[start: number, end: number, category: string, attributes?: Span["attributes"], pieces?: Span["pieces"]]} SpanRow
+ * @typedef {[key: string, options: [SpanRow, number[]][], span: SpanRow | null, decidedBy: string | null, openBecause: string | null]} CaseRow
  */
 
 export const NOTHING = { span: null, label: null };
@@ -46,6 +48,27 @@ export function saysTheSame(a, b) {
 /** @param {Said} said */
 export function saysSomething({ span, label, relations = [], chains = [], boundary }) {
   return span !== null || label !== null || relations.length > 0 || Boolean(boundary) || chains.some(({ mentions, name }) => mentions.length > 1 || name);
+}
+
+/** @param {SpanRow} row */
+function spanIn([start, end, category, attributes = {}, pieces]) {
+  return { start, end, category, attributes, ...(pieces && { pieces }) };
+}
+
+/**
+ * A span's case that only its votes speak of comes as a short row, since a long text has thousands.
+ * @param {Sent | CaseRow} sent
+ * @param {string[]} names
+ * @returns {Sent}
+ */
+export function inFull(sent, names) {
+  if (!Array.isArray(sent)) return sent;
+  const [key, rows, span, decided_by, open_because] = sent;
+  const options = rows.map(([row, places]) => ({ span: spanIn(row), label: null, annotators: places.map((place) => names[place]) }));
+  const [start, end] = [Math.min(...options.map(({ span }) => span.start)), Math.max(...options.map(({ span }) => span.end))];
+  const by_votes = { span: span && spanIn(span), label: null, decided_by, open_because, by_label: {} };
+  const votes = rows.flatMap(([, places]) => places);
+  return { key, question: "", start, end, votes, options, by_votes, decision: null, decided: null, earlier: null, discussion: [] };
 }
 
 let serials = 0;

@@ -2,7 +2,7 @@
 
 import { missingAttributes, newId } from "../editor/work.js";
 import { shownQuestions } from "../lib/values.js";
-import { Case, NOTHING, saysTheSame } from "./case.js";
+import { Case, inFull, NOTHING, saysTheSame } from "./case.js";
 import { Sender } from "./sender.js";
 
 /** @import {Divider} from "../boundaries/dividers.js" */
@@ -10,7 +10,7 @@ import { Sender } from "./sender.js";
 /** @import {Link} from "../relations/arcs.js" */
 /** @import {Span} from "../text/spans.js" */
 /** @import {Mark} from "../text/view.js" */
-/** @import {Said, SaidSpan, Sent, Verdict} from "./case.js" */
+/** @import {CaseRow, Said, SaidSpan, Sent, Verdict} from "./case.js" */
 /** @import {Structure, StructureChange} from "./structure/structure.js" */
 /** @import {StructureCase} from "./structure/case.js" */
 /** @typedef {{item: Case, verdict: Verdict}} Change */
@@ -45,7 +45,7 @@ export class Gold extends EventTarget {
   #categories;
   #questions;
 
-  /** @param {{text: string, layout?: import("../text/layout.js").Layout | null, gaps: number[], scheme: Scheme, gold: {annotators: string[], cases: Sent[], stamp?: string}, urls: {decisions: string}}} setup */
+  /** @param {{text: string, layout?: import("../text/layout.js").Layout | null, gaps: number[], scheme: Scheme, gold: {annotators: string[], cases: (Sent | CaseRow)[], stamp?: string}, urls: {decisions: string}}} setup */
   constructor({ text, layout, gaps, scheme, gold, urls }) {
     super();
     this.text = text;
@@ -53,13 +53,14 @@ export class Gold extends EventTarget {
     this.gaps = gaps;
     this.annotators = gold.annotators;
     this.sharesLane = gold.annotators.length > MOST_LANES;
-    const spans = gold.cases.filter(({ question }) => !question);
+    const cases = gold.cases.map((sent) => inFull(sent, gold.annotators));
+    const spans = cases.filter(({ question }) => !question);
     // Where only links are in dispute, the annotators' lanes would repeat gold's and push the text apart.
     const areAgreed = Boolean(gold.stamp) && spans.every(({ options, by_votes }) => !options.length || by_votes.decided_by);
     this.laneNames = scheme.categories.length && !areAgreed ? ["Gold", ...(this.sharesLane ? ["Annotators"] : gold.annotators)] : [];
     this.#categories = new Map(scheme.categories.map((category) => [category.id, category]));
     this.sender = new Sender(urls.decisions, (item) => this.#revert(item));
-    this.cases = gold.cases.map((sent) => new Case(sent));
+    this.cases = cases.map((sent) => new Case(sent));
     this.#questions = scheme.questions;
     for (const item of this.cases) {
       item.isFreeText = scheme.questions.some(({ id, kind }) => id === item.question && kind === "text");

@@ -11,10 +11,10 @@ import { showCase } from "./panel.js";
 import { showSaving } from "./saving.js";
 
 /** @import {Scheme} from "../editor/work.js" */
-/** @import {Case, Sent} from "./case.js" */
+/** @import {Case, CaseRow, Sent} from "./case.js" */
 
 /**
- * @type {{text: string, gaps: number[], scheme: Scheme, gold: {annotators: string[], cases: Sent[], structure?: unknown[], stamp?: string}, longestValue: number,
+ * @type {{text: string, gaps: number[], scheme: Scheme, gold: {annotators: string[], cases: (Sent | CaseRow)[], structure?: unknown[], stamp?: string}, longestValue: number,
  *   case: string | null, question: string | null, at: number | null, urls: {gold: string, decisions: string, example: string, next: string}}}
  */
 const setup = pageData("adjudication-setup");
