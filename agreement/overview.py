@@ -28,7 +28,7 @@ LATEST_SHOWN = 5
 ROUNDS_IN_GRID = 4
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     """A row of the list of rounds. A round in groups, or a trial, is one row."""
 
@@ -52,10 +52,9 @@ class Entry:
 
 
 def entries(member: Member) -> list[Entry]:
-    """The newest first. A lead also gets the team's progress."""
+    """The newest first."""
     project = member.project
     sets = {own.pk: Entry(own) for own in project.round_sets.all()}
-    team = team_progress(project.rounds.all()) if member.is_lead else {}
     own, found = progress(member.assignments.all(), by="round"), list(sets.values())
     queues = {queue.round_id: queue for queue in waiting_queues(member)}
     rounds = visible_rounds(member).select_related("version__guideline", "group", "queue")
@@ -63,7 +62,6 @@ def entries(member: Member) -> list[Entry]:
         found += [] if round_.part_of_id else [Entry(round_, queue=queues.get(round_.pk))]
         entry = sets[round_.part_of_id] if round_.part_of_id else found[-1]
         entry.parts.append(round_)
-        entry.team.update(team.get(round_.pk, {}))
         entry.own.update(own.get(round_.pk, {}))
         entry.own_round = round_.pk if round_.pk in own else entry.own_round
     shown = [entry for entry in found if member.is_lead or entry.parts]
@@ -81,6 +79,8 @@ def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
     for entry in listed:
         entry.report = reports.get(entry.thing.pk) if isinstance(entry.thing, Round) else None
     latest = listed[0]
+    shown = [e for place, e in enumerate(listed) if place < LATEST_SHOWN or e.own["left"] or e.queue]
+    _count_team_work([e for e in listed if e in shown or isinstance(e.thing, RoundSet)])
     if latest.own["left"]:
         step = own_work(str(latest.thing), latest.own["left"], latest.own_round)
     elif isinstance(latest.thing, RoundSet):
@@ -96,7 +96,7 @@ def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
     return (_figures_of(early) if early else _standing(member, listed, stages)) | {
         "grid": grid,
         "next_step": step,
-        "entries": [e for place, e in enumerate(listed) if place < LATEST_SHOWN or e.own["left"] or e.queue],
+        "entries": shown,
         "entry_count": len(listed),
         "has_chart": len(charted) > 1,
         "has_reports": bool(reports)
@@ -104,6 +104,13 @@ def for_lead(member: Member, listed: list[Entry]) -> dict[str, Any]:
         "other_chance": history_table(stages)["other_chance"],
         "following": state,
     }
+
+
+def _count_team_work(listed: list[Entry]) -> None:
+    team = team_progress([part for entry in listed for part in entry.parts])
+    for entry in listed:
+        for part in entry.parts:
+            entry.team.update(team.get(part.pk, {}))
 
 
 def _standing(member: Member, listed: list[Entry], stages: list[Stage]) -> dict[str, Any]:

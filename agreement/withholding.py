@@ -48,7 +48,8 @@ def as_seen_by(reader: Member | None, reports: list[Report]) -> list[Report]:
     of the few: otherwise the withholding itself would tell.
     """
     thin = [(_on_few_items(report), _on_few_documents(report)) for report in reports]
-    blind = blind_rounds(reader) if reader and any(map(any, thin)) else {}
+    telling = [report.round_id for report, hidden in zip(reports, thin, strict=True) if any(hidden)]
+    blind = blind_rounds(reader, telling) if reader else set()
     return [
         _without(report, *hidden) if any(hidden) and report.round_id in blind else report
         for report, hidden in zip(reports, thin, strict=True)

@@ -267,9 +267,12 @@ def visible_submissions(member: Member) -> QuerySet[Assignment]:
     return submitted.filter(Q(annotator=member) | others)
 
 
-def shown_as_submitted(member: Member) -> QuerySet[Assignment]:
-    """`visible_submissions` and the member's own checks, which would stand out if they were missing."""
-    return visible_submissions(member) | Assignment.objects.filter(annotator=member, status=Status.SCORED)
+def shown_as_submitted(member: Member, round_: Round) -> QuerySet[Assignment]:
+    """A round's `visible_submissions` and the member's own checks, which would stand out if they were missing."""
+    shown = Q(annotator=member, status__in=HANDED_IN)
+    if member.is_lead or discussed_rounds(member).filter(pk=round_.pk).exists():
+        shown |= Q(status=Status.SUBMITTED) & ~blind_to(member)
+    return round_.assignments.filter(shown)
 
 
 def visible_flags(member: Member) -> QuerySet[Flag]:

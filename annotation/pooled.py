@@ -1,9 +1,11 @@
 """When figures that pool a round's documents would give away an answer on one of them."""
 
-from django.db.models import Count
+from collections.abc import Collection
+
+from django.db.models import OuterRef, Subquery
 
 from annotation.access import blind_to
-from annotation.models import Assignment, Status
+from annotation.models import Assignment, Round, Status
 from common.errors import Refusal
 from projects.models import Member
 
@@ -28,14 +30,19 @@ def withheld_rounds(member: Member) -> set[int]:
 
     In these, fewer than ten documents have a submission, and the member is blind to one of them.
     """
-    return {round_id for round_id, size in blind_rounds(member).items() if size < FEWEST_POOLED}
-
-
-def blind_rounds(member: Member) -> dict[int, int]:
-    """For each round with a submitted document to which the member is blind, how many it has submitted."""
-    submitted = Assignment.objects.filter(round__project=member.project_id, status=Status.SUBMITTED)
-    blind_in = submitted.filter(blind_to(member)).values("round")
-    sizes = (
-        submitted.filter(round__in=blind_in).values_list("round").annotate(Count("document", distinct=True))
+    submitted = Assignment.objects.filter(round=OuterRef("pk"), status=Status.SUBMITTED)
+    documents = submitted.order_by("document").values("document").distinct()
+    rounds = Round.with_training.filter(project=member.project_id)
+    small = rounds.alias(tenth=Subquery(documents[FEWEST_POOLED - 1 : FEWEST_POOLED])).filter(
+        tenth__isnull=True
     )
-    return dict(sizes)
+    return blind_rounds(member, list(small.values_list("pk", flat=True)))
+
+
+def blind_rounds(member: Member, among: Collection[int]) -> set[int]:
+    """Those of the ids whose round has a submitted document to which the member is blind."""
+    if not among:
+        return set()
+    submitted = Assignment.objects.filter(blind_to(member), round__in=among, status=Status.SUBMITTED)
+    rounds = submitted.values_list("round", flat=True)
+    return set(rounds[:1] if len(among) == 1 else rounds.distinct())

@@ -82,10 +82,20 @@ def rounds_of(document: Document) -> QuerySet[Round]:
 
 def latest_teams(assignments: QuerySet[Assignment]) -> dict[int, list[int]]:
     """By document, the ids of the members who had it in the latest of these rounds."""
-    replaced = Q(status=Status.WITHDRAWN) | Q(status=Status.SKIPPED, active_at__isnull=False)
-    rows = assignments.filter(~has_key()).exclude(replaced).order_by("round", "document", "annotator")
+    rows = _in_teams(assignments).order_by("round", "document", "annotator")
     grouped = groupby(rows.values_list("round", "document", "annotator"), lambda row: row[:2])
     return {document: [row[2] for row in own] for (_, document), own in grouped}
+
+
+def team_sizes(round_: Round) -> list[int]:
+    """The size of each of the round's `latest_teams`."""
+    teams = _in_teams(round_.assignments.all()).order_by("document").values("document")
+    return list(teams.annotate(size=Count("*")).values_list("size", flat=True))
+
+
+def _in_teams(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    replaced = Q(status=Status.WITHDRAWN) | Q(status=Status.SKIPPED, active_at__isnull=False)
+    return assignments.filter(~has_key()).exclude(replaced)
 
 
 def documents_with_assignments(round_: Round, document_ids: list[int]) -> list[tuple[Any, list[Assignment]]]:

@@ -12,7 +12,7 @@ from django.utils.module_loading import import_string
 
 from annotation.locks import lock_round
 from annotation.models import UNFINISHED, Assignment, Document, Round, Status
-from annotation.pooled import FEWEST_POOLED, blind_rounds
+from annotation.pooled import FEWEST_POOLED, blind_rounds, withheld_rounds
 from annotation.queries import assigned_ids_of
 from annotation.queue.models import QueuedDocument
 from annotation.sizes import lane_for_rounds
@@ -49,10 +49,10 @@ def stamp_of(round_: Round) -> str:
 
 def is_withheld(round_: Round, rule: Rule, reader: Member) -> bool:
     """Whether the scores could give an answer away. Old scores may rest on fewer documents than new ones."""
-    if (size := blind_rounds(reader).get(round_.pk)) is None:
+    if not blind_rounds(reader, [round_.pk]):
         return False
     scored = round_.evaluations.filter(rule=rule).values_list("result__documents__submitted", flat=True)
-    return min(size, scored.first() or size) < FEWEST_POOLED
+    return (scored.first() or FEWEST_POOLED) < FEWEST_POOLED or round_.pk in withheld_rounds(reader)
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@ import json
 
 from django.http import Http404, HttpResponseBase
 
+from annotation.models import Round
 from annotation.pooled import blind_rounds
 from common.downloads import download
 from common.errors import Refusal
@@ -38,7 +39,9 @@ def quantifier_file(study: Study, lead: Member) -> HttpResponseBase:
     """What `accordant quantify --quantifier` applies."""
     if not study.result:
         raise Http404("This study has not been trained.")
-    if blind_rounds(lead):
+    if blind_rounds(
+        lead, list(Round.with_training.filter(project=lead.project_id).values_list("pk", flat=True))
+    ):
         raise Refusal(
             "A quantifier’s file holds the gold that it learnt from, and you have yet to annotate documents "
             "that others have submitted. Finish those first, or ask another lead."

@@ -84,7 +84,7 @@ def early_report(round_: Round, reader: Member) -> Report | None:
     compared = report.figures["counts"]["compared_documents"]
     if not compared or round_.pk in withheld_from(reader):
         return None
-    if compared < FEWEST_POOLED and round_.pk in blind_rounds(reader):
+    if compared < FEWEST_POOLED and blind_rounds(reader, [round_.pk]):
         return None
     report.round, report.by_annotator = round_, {"pairs": [], "annotators": []}
     report.findings = {"set_aside": count_set_aside([round_])}

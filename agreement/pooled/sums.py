@@ -84,7 +84,7 @@ class Sums(NamedTuple):
 def sums_for(reader: Member | None, rounds: Sequence[Round], *, again: bool = False) -> Sums:
     """As in a report, a task that rests on few documents is withheld from a reader who is blind."""
     sums, withheld = current_sums(rounds, again=again), set()
-    blind = blind_rounds(reader) if reader else {}
+    blind = blind_rounds(reader, [own.pk for own in rounds]) if reader else set()
     for round_ in (own for own in rounds if own.pk in blind and own.pk in sums.by_round):
         rows, scheme = pair_rows(sums.by_round[round_.pk]), round_.version.scheme
         keys = [*scheme.question_names(), *(own.key for own in families_of(scheme))]

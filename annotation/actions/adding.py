@@ -10,7 +10,7 @@ from annotation.actions.rounds import MOST_ASSIGNMENTS, deal, give_spans
 from annotation.given import Start, from_gold
 from annotation.locks import lock_round
 from annotation.models import Given, Round, Status
-from annotation.queries import assignable_members, document_ids_of, latest_teams, not_fresh_warnings
+from annotation.queries import assignable_members, document_ids_of, not_fresh_warnings, team_sizes
 from annotation.queue.actions import DISCUSSED, enqueue_documents
 from annotation.queue.queries import queue_of
 from annotation.training.checks import keyed_ids
@@ -50,7 +50,7 @@ def present_annotators(round_: Round) -> list[Member]:
 
 def usual_team_size(round_: Round) -> int | None:
     """The most annotators that a quarter of the documents have. Some may have lost one to a hand-over."""
-    sizes = sorted(len(team) for team in latest_teams(round_.assignments.all()).values())
+    sizes = sorted(team_sizes(round_))
     return sizes[len(sizes) * 3 // 4] if sizes else None
 
 

@@ -284,7 +284,7 @@ class AssignmentFilter(FilterSet):
 
 def _listed(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """In the order of an index and without a join, so that a late page is quick to reach."""
-    return assignments.prefetch_related("annotator").order_by("document", "annotator")
+    return assignments.prefetch_related("annotator").order_by("round", "document", "annotator")
 
 
 class Assignments(InRound, generics.ListAPIView[Assignment]):
@@ -313,6 +313,6 @@ class Submissions(InRound, generics.ListAPIView[Assignment]):
     )
 
     def rows(self) -> QuerySet[Assignment]:
-        found = _listed(shown_as_submitted(self.member).filter(round=self.round))
+        found = _listed(shown_as_submitted(self.member, self.round))
         is_only_own = not self.member.is_lead and not self.round.in_discussion
         return found.order_by("pk") if is_only_own else found

@@ -51,7 +51,7 @@ def comparison(request: HttpRequest, round_id: int, document_id: int) -> HttpRes
     if not (mine or ((member.is_lead or is_open) and assignments.exists())):
         raise Http404("There is no such document in your part of this round.")
     found = Document.objects.get(pk=document_id)
-    visible = shown_as_submitted(member).filter(round=round_, document=found)
+    visible = shown_as_submitted(member, round_).filter(document=found)
     submitted = sorted(
         visible.select_related("annotator").defer("draft"),
         key=lambda assignment: (assignment.annotator != member, assignment.annotator.name.casefold()),

@@ -1,3 +1,5 @@
+from collections import Counter
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -16,9 +18,9 @@ from annotation.queries import (
     documents_with_assignments,
     not_fresh_warnings,
     progress,
-    team_progress,
 )
 from annotation.queue.forms import NewQueueForm
+from annotation.queue.queries import free_places
 from annotation.queue.views import open_as_queue, queue_context
 from annotation.selection_form import preselected
 from annotation.training.forms import EntryForm
@@ -117,10 +119,13 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
     if member.is_lead:
         people = [p for p in Member.objects.filter(project=round_.project).order_by("name") if p.pk in counts]
         people.sort(key=lambda person: (-counts[person.pk]["left"], -counts[person.pk]["total"]))
+        totals = Counter(dict.fromkeys(["total", "left"], free_places([round_]).get(round_.pk, 0)))
+        for own in counts.values():
+            totals.update(own)
         context |= {
             "counts": counts,
             "people": Paginator(people, ANNOTATORS_A_PAGE).get_page(request.GET.get("people")),
-            "totals": team_progress([round_])[round_.pk],
+            "totals": totals,
             "checks_done": round_.assignments.filter(status=Status.SCORED).count(),
         }
     return render(request, "annotation/round.html", context)

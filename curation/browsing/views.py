@@ -1,5 +1,7 @@
 """The pages that show cases. What their forms do is in `posts`."""
 
+from functools import cache
+
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -53,8 +55,10 @@ def case_list(request: HttpRequest, round_id: int) -> HttpResponse:
         "cards": cards.cards_of(round_, cards.listed(round_, [*kept, *page]), names),
         "detached": cards.detached_threads(round_, member, document) if document else [],
         # The template calls these, if there are no cases to show.
-        "is_partly_blind": round_.assignments.filter(blind_to(member)).exists,
-        "has_cases": cases.filter(kind=form.of_kind, question=form.asked.id if form.asked else "").exists,
+        "is_partly_blind": cache(round_.assignments.filter(blind_to(member)).exists),
+        "has_cases": cache(
+            cases.filter(kind=form.of_kind, question=form.asked.id if form.asked else "").exists
+        ),
     }
     return render(request, "curation/cases.html", context)
 

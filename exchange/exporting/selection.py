@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from annotation.access import blind_to
 from annotation.models import Assignment, Document, Round, Status
@@ -44,7 +44,10 @@ class Selection:
 
     @cached_property
     def submitted_rounds(self) -> list[Round]:
-        return [r for r in self.rounds.values() if self.submissions().filter(round=r).exists()]
+        # In this order an index gives the first submission at once. EXISTS may read them all.
+        own = Assignment.objects.filter(round=OuterRef("pk"), status=Status.SUBMITTED).order_by("annotator")
+        firsts = dict(self.project.rounds.values_list("pk", Subquery(own.values("status")[:1])))
+        return [round_ for pk, round_ in self.rounds.items() if firsts.get(pk)]
 
     def as_named(self, version: GuidelineVersion) -> GuidelineVersion:
         """The version, with the name that the export gives its guideline."""

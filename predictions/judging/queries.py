@@ -19,8 +19,12 @@ def submitted_ids(round_: Round) -> QuerySet[Assignment, int]:
 
 def judged_runs(round_: Round) -> QuerySet[Run]:
     """Every run on a document that is submitted in the round, except the runs of drafts."""
-    own = Prediction.objects.filter(ANSWERED | FAILED, run=OuterRef("pk"), document__in=submitted_ids(round_))
-    runs = Run.objects.filter(Exists(own), project=round_.project_id, draft__isnull=True)
+    own, ids = Prediction.objects.filter(ANSWERED | FAILED, run=OuterRef("pk")), submitted_ids(round_)
+    # Every page of the round asks this, and a few documents mostly settle it.
+    overlaps = Exists(own.filter(document__in=ids.order_by("document")[:100])) | Exists(
+        own.filter(document__in=ids)
+    )
+    runs = Run.objects.filter(overlaps, project=round_.project_id, draft__isnull=True)
     return runs.select_related("version__guideline").order_by("model", "-pk")
 
 
