@@ -268,7 +268,7 @@ def visible_submissions(member: Member) -> QuerySet[Assignment]:
 
 
 def shown_as_submitted(member: Member, round_: Round) -> QuerySet[Assignment]:
-    """A round's `visible_submissions` and the member's own checks, which would stand out if they were missing."""
+    """A round's `visible_submissions` and the member's own checks, which would stand out if missing."""
     shown = Q(annotator=member, status__in=HANDED_IN)
     if member.is_lead or discussed_rounds(member).filter(pk=round_.pk).exists():
         shown |= Q(status=Status.SUBMITTED) & ~blind_to(member)

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from annotation.access import access_round, blind_to
 from annotation.pooled import Withheld
 from common.api import JobSerializer, parsed
+from common.garbage import collecting_rarely
 from curation import decisions, gold
 from curation.adjudication import (
     DocumentGold,
@@ -29,6 +30,7 @@ from guidelines.api.versions import VersionSerializer
 
 @extend_schema(responses=DocumentGold, parameters=[OpenApiParameter("names", enum=["hidden"])])
 @api_view(["GET"])
+@collecting_rarely()
 def document_gold(request: Request, round_id: int, document_id: int) -> Response:
     """A document's cases, each with what the annotators said and what is decided."""
     round_, _ = access_gold(request.user, round_id, document_id)
