@@ -69,14 +69,9 @@ def history_chart(stages: list[Stage], *, small: bool = False) -> str:
             # The measures stand side by side, so that intervals do not hide each other.
             shift, points = (number - (len(shown) - 1) / 2) * min(0.2, 0.012 * len(reports)), series[key]
             axes.plot([], [], color=color, marker=marker, label=charts.label(points[max(points)].title))
-            for x, headline in points.items():
-                measure, size = headline.measure, {"markersize": 4} if len(reports) > 20 else {}
-                style: dict[str, Any] = _point(measure, color) | size
-                axes.plot(x + shift, measure["value"] or 0, marker=marker, **style)
-                if measure["interval"]:
-                    low, high = measure["interval"]
-                    axes.vlines(x + shift, low, high, color=color, alpha=0.35, linewidth=1.5 if size else 3)
-                notes |= set() if measure["exact"] else {HOLLOW}
+            measures = {x + shift: headline.measure for x, headline in points.items()}
+            _draw_points(axes, measures, color, marker, is_dense=len(reports) > 20)
+            notes |= set() if all(own["exact"] for own in measures.values()) else {HOLLOW}
             for step in filter(None, joined):
                 ends, verdict = [places[step.before], places[step.after]], step.verdicts.get(key)
                 if verdict and verdict.direction != "incomparable" and points.keys() >= set(ends):
@@ -97,6 +92,20 @@ def history_chart(stages: list[Stage], *, small: bool = False) -> str:
             axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=most, borderaxespad=0, fontsize=9)
 
     return charts.svg(draw, width=6.4, height=2.7) if small else charts.svg(draw)
+
+
+def _draw_points(
+    axes: Axes, measures: dict[float, Result], color: str, marker: str, *, is_dense: bool
+) -> None:
+    """Like points are drawn in one call, since each call takes milliseconds."""
+    for is_exact in True, False:
+        if alike := {x: own for x, own in measures.items() if own["exact"] == is_exact}:
+            style = _point(next(iter(alike.values())), color) | ({"markersize": 4} if is_dense else {})
+            values = [own["value"] or 0 for own in alike.values()]
+            axes.plot(list(alike), values, linestyle="", marker=marker, **style)
+    if bars := [(x, *own["interval"]) for x, own in measures.items() if own["interval"]]:
+        xs, lows, highs = zip(*bars, strict=True)
+        axes.vlines(xs, lows, highs, color=color, alpha=0.35, linewidth=1.5 if is_dense else 3)
 
 
 def _label_versions(axes: Axes, reports: list[Report], letters: int) -> None:

@@ -36,10 +36,6 @@ def extend() -> None:
     first = Round.objects.all()[0]
     project, changes = first.project, Round.objects.count()
     lead = project.members.get(name="lead")
-    for number in range(2, VERSIONS + 1):
-        round_ = project.rounds.filter(name=f"Pilot {number}").first() or _pilot(first, number)
-        if not round_.reports.exclude(finished_at=None).exists():
-            assert run_here(request_report(round_).job).status == "done"
     if not project.runs.exists():
         _predict(first)
     if not project.samples.exists():
@@ -48,6 +44,10 @@ def extend() -> None:
         start_series(lead, first.version.scheme.questions[0].id, model=project.runs.get())
     if not (series := project.series.get()).result:
         assert run_here(series.job).status == "done"
+    for number in range(2, VERSIONS + 1):
+        round_ = project.rounds.filter(name=f"Pilot {number}").first() or _pilot(first, number)
+        if not round_.reports.exclude(finished_at=None).exists():
+            assert run_here(request_report(round_).job).status == "done"
     if not Project.objects.filter(name=QUEUED).exists():
         _queues(first)
     index(project.pk)
@@ -136,7 +136,6 @@ def visits() -> Iterator[tuple[Client, str, str, str]]:
 _FOR_BOTH = [
     "/{project}/guideline/1/",
     "/{project}/guideline/changes/",
-    "/{project}/documents/search/?q=the",
     "/{first}/cases/?{middle}",
     "/{first}/cases/?order=text&{middle}",
     "/{first}/cases/?kind=all&annotator=simulated-2&{last}",
@@ -156,6 +155,7 @@ PAGES = {
         "/{first}/?{middle_row}",
         "/{first}/report/tables/documents/?{middle_row}",
         "/{project}/settings/log/?{last}",
+        "/{project}/documents/search/?q=the",
         "/{project}/documents/search/?q=the&page=100",
         "/{project}/documents/search/?q=Ada+visited+Lisbon&{last}",
         "/{project}/documents/samples/",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 
 from annotation.models import Document, Round
 from annotation.queries import document_ids_of
@@ -105,9 +105,10 @@ def batches(ids: Iterable[int]) -> Iterator[list[int]]:
 
 def with_counts(runs: QuerySet[Run]) -> QuerySet[Run]:
     """Adds how many `documents` each run has, and how many of those are `answered` and have `failed`."""
-    has_work = Q(predictions__work__isnull=False, predictions__problem="")
-    return runs.annotate(
-        documents=Count("predictions"),
-        answered=Count("predictions", filter=has_work),
-        failed=Count("predictions", filter=Q(predictions__problem__gt="")),
-    )
+    own = Prediction.objects.filter(run=OuterRef("pk")).order_by()
+
+    def count(chosen: Q) -> Subquery:
+        # A join would group each prediction by all of its run's columns.
+        return Subquery(own.filter(chosen).values(count=Func("run", function="COUNT")), IntegerField())
+
+    return runs.annotate(documents=count(Q()), answered=count(ANSWERED), failed=count(FAILED))

@@ -1,6 +1,8 @@
 """Which runs a round judges, on what, and whether its judgement is still current."""
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from collections.abc import Iterable
+
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery, Sum
 
 from annotation.models import Assignment, Round, Status
 from annotation.sets.queries import running_trials
@@ -29,11 +31,18 @@ def judged_runs(round_: Round) -> QuerySet[Run]:
 
 
 def rounds_that_judge(run: Run) -> QuerySet[Round]:
-    predicted = run.predictions.filter(ANSWERED | FAILED).values("document")
-    own = Assignment.objects.filter(round=OuterRef("pk"), status=Status.SUBMITTED, document__in=predicted)
-    rounds = Round.objects.filter(Exists(own), project=run.project_id).select_related("version")
-    rounds = rounds.exclude(part_of__in=running_trials(run.project_id))
+    rounds = rounds_with_runs(run.project_id, [run]).select_related("version")
     return rounds if run.draft is None else rounds.none()
+
+
+def rounds_with_runs(project_id: int, runs: Iterable[Run]) -> QuerySet[Round]:
+    """Those with a submission on a document that one of the runs has been through."""
+    predicted = Prediction.objects.filter(ANSWERED | FAILED, run__in=runs, document=OuterRef("document"))
+    own = Assignment.objects.filter(Exists(predicted), round=OuterRef("pk"), status=Status.SUBMITTED)
+    # A round's first such submission settles it. Given EXISTS, a database may read them all.
+    rounds = Round.objects.alias(first=Subquery(own.order_by("document").values("document")[:1]))
+    rounds = rounds.filter(project=project_id, first__isnull=False)
+    return rounds.exclude(part_of__in=running_trials(project_id))
 
 
 def subjects_of(round_: Round) -> dict[str, Question | None]:

@@ -7,10 +7,9 @@ from django.utils.http import urlencode
 
 from agreement.hiding_names import hide_guideline_name
 from annotation.models import Round
-from annotation.sets.queries import running_trials
 from predictions.judging.disagreements import Group
 from predictions.judging.methods import methods, stated
-from predictions.judging.queries import judged_runs, rounds_that_judge
+from predictions.judging.queries import judged_runs, rounds_that_judge, rounds_with_runs
 from predictions.judging.showing import TITLES, Row, shown_judgement
 from predictions.judging.wording import said_once
 from predictions.models import Run
@@ -76,5 +75,4 @@ def run_judged(run: Run, member: Member) -> dict[str, Any]:
 
 @register.inclusion_tag("predictions/judging/_rounds.html")
 def rounds_with_models(project: Project) -> dict[str, Any]:
-    rounds = project.rounds.exclude(part_of__in=running_trials(project.pk))
-    return {"rounds": [round_ for round_ in rounds if judged_runs(round_).exists()]}
+    return {"rounds": list(rounds_with_runs(project.pk, project.runs.filter(draft__isnull=True)))}

@@ -98,11 +98,13 @@ def rounds_under_way(series: Series) -> list[Round]:
     waiting = Assignment.objects.filter(status__in=UNFINISHED, document__in=drawn)
     if not (pairs := list(waiting.values_list("round", "document"))):
         return []
-    try:
-        covered = set(population_for(series).ids)
-    except Refusal:
-        return []
-    return list(series.project.rounds.filter(pk__in={round_ for round_, pk in pairs if pk in covered}))
+    if series.meta:
+        try:
+            covered = set(population_for(series).ids)
+        except Refusal:
+            return []
+        pairs = [(round_, pk) for round_, pk in pairs if pk in covered]
+    return list(series.project.rounds.filter(pk__in={round_ for round_, _ in pairs}))
 
 
 def _spoken_for(project: Project) -> set[int]:
@@ -116,4 +118,7 @@ def _spoken_for(project: Project) -> set[int]:
     )
     drawn = all_drawn().filter(Q(Exists(coded_since)) | is_in_hand, stratum__sample__project=project)
     sampled = Candidate.objects.filter(stratum__in=drawn.values("stratum"))
-    return {*submitted.values_list("document", flat=True), *sampled.values_list("document", flat=True)}
+    return {
+        *submitted.values_list("document", flat=True).distinct(),
+        *sampled.values_list("document", flat=True),
+    }
