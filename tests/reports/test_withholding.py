@@ -75,7 +75,7 @@ def test_the_limit_is_ten_submitted_documents_of_which_one_is_hidden(cast, round
     annotate(round_, [cast.ann], range(1, 9))
     assert withheld_rounds(cast.lead) == set()
     annotate(round_, [cast.ann], [0])
-    with django_assert_num_queries(2):  # The first looks for queues that the lead could draw from.
+    with django_assert_num_queries(3):  # One finds the small rounds, and one the queues to draw from.
         assert withheld_rounds(cast.lead) == {round_.pk}
     annotate(round_, [cast.bob], range(9))
     assert withheld_rounds(cast.lead) == {round_.pk}
