@@ -8,14 +8,17 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
-import psycopg
 from django.conf import settings
 from django.db import OperationalError, connection
 
 from accordant.home import USE_LOCK, create_home, create_private
 from common.errors import Refusal
 from common.outages import is_busy
+
+if TYPE_CHECKING:
+    import psycopg  # Slow to import, and Windows on ARM lacks its library.
 
 POSTGRESQL_LOCK = int.from_bytes(b"in use")
 SECONDS_BETWEEN_CHECKS = 1
@@ -60,6 +63,8 @@ def _alone_on_postgresql() -> Iterator[None]:
 @contextmanager
 def _shared_on_postgresql() -> Iterator[None]:
     """On a connection of its own, since a server that is idle may have no other."""
+    import psycopg
+
     session, ended, owner = _sharing(), threading.Event(), os.getpid()
 
     def outlast_restarts() -> None:
@@ -82,14 +87,16 @@ def _shared_on_postgresql() -> Iterator[None]:
                 session.close()
 
 
-def _sharing() -> psycopg.Connection:
+def _sharing() -> "psycopg.Connection":
     session = _connected()
     with connection.wrap_database_errors:
         session.execute("SELECT pg_advisory_lock_shared(%s)", [POSTGRESQL_LOCK])
     return session
 
 
-def _connected() -> psycopg.Connection:
+def _connected() -> "psycopg.Connection":
+    import psycopg
+
     with connection.wrap_database_errors:
         return psycopg.connect(**connection.get_connection_params(), autocommit=True)
 

@@ -4,10 +4,12 @@ import errno
 import ipaddress
 import socket
 import sys
+from importlib import import_module
 
 import waitress
 from django.conf import settings
 
+from accordant.starting import importing
 from common.errors import Refusal
 
 THREADS = 8
@@ -41,8 +43,10 @@ def names_for(host: str) -> list[str]:
 
 
 def serve(listener: socket.socket, names: list[str]) -> None:
-    from accordant.wsgi import application
+    with importing():
+        from accordant.wsgi import application
 
+        import_module(settings.ROOT_URLCONF)
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *names]
     waitress.serve(
         application,

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.backends.signals import connection_created
 
-from accordant.cli import set_up_django
+from accordant.starting import set_up_django
 
 SECONDS_TO_SIGN_OFF = 3
 SECONDS_BETWEEN_LOOKS = 0.2

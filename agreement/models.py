@@ -1,19 +1,20 @@
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models import OuterRef, Q, Value
 from django.utils import timezone
 
-from agreement.measures.pooling.documents import against_chance
-from agreement.measures.shapes import Figures, Measures, People
-from agreement.structure.given import Start, as_asked, start_of
 from annotation.models import Document, Round
-from common.assistance import set_aside_sentence
 from common.json_text import JSONText
 from guidelines.identities import give_ids
 from guidelines.scheme import Scheme
 from jobs.models import Job
+
+# Every command loads the models, so they import the measures, and with them NumPy, only for use.
+if TYPE_CHECKING:
+    from agreement.measures.shapes import Figures, Measures, People
+    from agreement.structure.given import Start
 
 
 class Origin(models.TextChoices):
@@ -60,13 +61,13 @@ class Report(models.Model):
             vars(self).update({name: empty[name] for name in fields})
 
     @property
-    def figures(self) -> Figures:
+    def figures(self) -> "Figures":
         """The `result`, which is there from the end of the first stage."""
         assert self.result is not None
         return self.result
 
     @property
-    def people(self) -> People:
+    def people(self) -> "People":
         return self.by_annotator
 
     @property
@@ -77,12 +78,16 @@ class Report(models.Model):
         return rows.annotate(expected=Value(on_labels["expected"], models.FloatField()))
 
     @property
-    def start(self) -> Start:
+    def start(self) -> "Start":
+        from agreement.structure.given import start_of
+
         return start_of(self.round, self.result)
 
     @property
     def scheme(self) -> Scheme:
         """What the round asked of its annotators."""
+        from agreement.structure.given import as_asked
+
         return as_asked(self._measured_scheme, self.start)
 
     @cached_property
@@ -107,6 +112,8 @@ class Report(models.Model):
 
     @property
     def set_aside_sentence(self) -> str:
+        from common.assistance import set_aside_sentence
+
         return set_aside_sentence(self.set_aside)
 
     @property
@@ -193,7 +200,9 @@ class DocumentResult(models.Model):
         return Q(since__lte=pk) & (Q(until=None) | Q(until__gt=pk))
 
     @cached_property
-    def measures(self) -> Measures:
+    def measures(self) -> "Measures":
+        from agreement.measures.pooling.documents import against_chance
+
         return against_chance(self.own_measures, self.expected)
 
 

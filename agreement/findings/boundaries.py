@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from scipy.special import betainc
+import scipy  # It loads `special` on first use, which most pages never come to.
 
 from agreement.findings.advice import FALSE_ALARMS, FEWEST_CASES, MOST_OF_A_KIND, Advice, listed
 from agreement.findings.edge_words import ARTICLE, PUNCTUATION, TITLE, UNNAMED, class_of, neighbours
@@ -68,7 +68,7 @@ class Edge(Additive):
             chances, is_plain = self.chances[word], word in plain
             others = all_disputes - is_plain * disputes, all_cases - is_plain * self.beside[word]
             usual = (others[0] + 1) / (others[1] + 10)  # one in ten, until other words tell
-            by_chance = betainc(disputes, chances - disputes + 1, min(1, TIMES_PROVEN * usual))
+            by_chance = scipy.special.betainc(disputes, chances - disputes + 1, min(1, TIMES_PROVEN * usual))
             is_frequent = disputes / chances >= max(LEAST_RATE, TIMES_USUAL * usual)
             if word != UNNAMED and is_frequent and by_chance < level:
                 found, (all_disputes, all_cases) = found + 1, others

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from scipy.special import betainc
+import scipy  # It loads `special` on first use, which most pages never come to.
 
 from agreement.findings.advice import FALSE_ALARMS, FEWEST_CASES, MOST_OF_A_KIND
 from agreement.findings.matrix import NOT_MARKED
@@ -97,4 +97,4 @@ def _stands_out(own: list[float], everyone: list[float], level: float, ordered: 
         return False
     # A binomial test, in which the slips within one case count as one observation.
     scale = everyone[1] / everyone[0]
-    return bool(betainc(min(slips * scale, own[1]), others * scale + 1, expected) < level)
+    return bool(scipy.special.betainc(min(slips * scale, own[1]), others * scale + 1, expected) < level)

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from scipy.special import rel_entr
+import scipy  # It loads `special` on first use, which most pages never come to.
 
 from agreement.findings.advice import FALSE_ALARMS
 from agreement.measures.pooling.adding import Additive
@@ -111,7 +111,9 @@ class People(Additive):
                 record.excess = record.own - record.others
                 own, usual = record.own / record.cases, total / cases
                 # Hoeffding's bound on the mean of so many documents drawn at random.
-                surprise = record.cases * (rel_entr(own, usual) + rel_entr(1 - own, 1 - usual))
+                surprise = record.cases * (
+                    scipy.special.rel_entr(own, usual) + scipy.special.rel_entr(1 - own, 1 - usual)
+                )
                 if record.is_far and surprise > needed:
                     found[member] = record
         return found

@@ -1,6 +1,5 @@
 from django.db import models
 
-from agreement.measures.judging.alttest import EPSILON
 from annotation.models import Document, Round
 from jobs.models import Job
 
@@ -9,7 +8,8 @@ class Judgement(models.Model):
     """How every run on a round's documents compares with its people. Only `epsilon` cannot be made again."""
 
     round = models.OneToOneField(Round, models.CASCADE, related_name="judgement")
-    epsilon = models.FloatField(default=EPSILON, help_text="The lead's allowance for a model's lower cost.")
+    # The default is `alttest.EPSILON`, whose import would load NumPy in every command.
+    epsilon = models.FloatField(default=0.1, help_text="The lead's allowance for a model's lower cost.")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     stamp = models.CharField(
         max_length=64, blank=True, help_text="Differs once anything it read has changed."
