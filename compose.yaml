@@ -5,7 +5,7 @@ x-accordant: &accordant
   build: .
   init: true
   restart: unless-stopped
-  env_file: .env
+  env_file: .env  # Passes on every variable there, such as those for single sign-on and mail.
   environment:
     ACCORDANT_URL: ${ACCORDANT_URL:?Set it in .env}
     DATABASE_URL: postgresql://accordant:${POSTGRES_PASSWORD:?Set it in .env}@database/accordant

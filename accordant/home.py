@@ -1,13 +1,17 @@
 """The folder that holds the embedded database, the secret key and safety copies, for their owner alone."""
 
+import errno
 import functools
 import os
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from filelock import FileLock
+
+from common.errors import Refusal
 
 DATABASE = "accordant.sqlite3"
 SECRET_KEY = "secret-key"
@@ -27,6 +31,7 @@ _OWN_NAMES = (
     "before-[0-9]*.backup.zip",
     "before-restore-[0-9]*",
 )
+_NO_WAY_IN = {errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENOENT}
 
 
 def is_own_name(name: str) -> bool:
@@ -39,7 +44,26 @@ def own_files(home: Path) -> list[Path]:
 
 
 def create_home(home: Path) -> None:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with writing_in(home):
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+@contextmanager
+def writing_in(home: Path) -> Iterator[None]:
+    """Says what to do if the block fails because the folder is not this user's to write in."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_WAY_IN:
+            raise unwritable(home) from error
+        raise
+
+
+def unwritable(home: Path) -> Refusal:
+    return Refusal(
+        f"Accordant cannot write in its folder {home}. Run it as that folder's owner, "
+        "or set ACCORDANT_HOME to a folder that you can write to."
+    )
 
 
 def create_private(path: Path) -> None:
@@ -60,7 +84,7 @@ def make_private(home: Path) -> None:
 def stored_secret_key(home: Path) -> str:
     create_home(home)
     path = home / SECRET_KEY
-    with FileLock(home / f"{SECRET_KEY}.lock", mode=0o600):
+    with writing_in(home), FileLock(home / f"{SECRET_KEY}.lock", mode=0o600):
         create_private(path)
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(64))

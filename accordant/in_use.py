@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.db import OperationalError, connection
 
-from accordant.home import USE_LOCK, create_home, create_private
+from accordant.home import USE_LOCK, create_home, create_private, unwritable, writing_in
 from common.errors import Refusal
 from common.outages import is_busy
 
@@ -39,7 +39,11 @@ def _file_lock(*, alone: bool) -> Iterator[None]:
     """A transaction on an empty database is a lock that can be shared, wherever SQLite works."""
     path = settings.ACCORDANT_HOME / USE_LOCK
     create_home(path.parent)
-    create_private(path)
+    with writing_in(path.parent):
+        create_private(path)
+    # SQLite would open the database all the same, and fail at the first save.
+    if not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)):
+        raise unwritable(path.parent)
     with closing(sqlite3.connect(path, timeout=0 if alone else SECONDS_FOR_A_RESTORE)) as lock:
         begin = "PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE" if alone else "BEGIN; SELECT * FROM sqlite_master"
         try:

@@ -51,7 +51,11 @@ def sources_of(upload: Upload | None) -> Iterator[list[Source]]:
     """The files, in a temporary folder. None stands for an upload that has been removed."""
     if upload is None:
         raise Refusal(GONE)
-    with TemporaryDirectory(prefix="accordant-") as folder, TemporaryFile() as joined:
+    # Windows removes no file that a reader has left open, and that must not hide what the reader found.
+    with (
+        TemporaryDirectory(prefix="accordant-", ignore_cleanup_errors=True) as folder,
+        TemporaryFile() as joined,
+    ):
         for pk in upload.chunks.order_by("pk").values_list("pk", flat=True):
             joined.writelines(upload.chunks.filter(pk=pk).values_list("content", flat=True))
         if joined.tell() != sum(size for _, size in upload.files):

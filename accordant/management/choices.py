@@ -58,6 +58,8 @@ def choices_from(options: Mapping[str, Any]) -> Choices:
 def sources_at(paths: Sequence[Path]) -> list[Source]:
     """Several paths keep the folders that tell them apart, which may be all that names an annotator."""
     places = [Path(os.path.normpath(path.absolute())) for path in paths]
+    if len({place.drive.upper() for place in places}) > 1:
+        raise Refusal("These files are on several drives. Copy them into one folder first.")
     root = Path(os.path.commonpath([place.parent for place in places]))
     sources = []
     for path, place in zip(paths, places, strict=True):

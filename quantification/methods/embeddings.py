@@ -41,7 +41,8 @@ class Embedder:
             from tokenizers import Tokenizer, Truncation
         except ImportError as error:
             raise ValueError(
-                "Embeddings need an extra: pip install onnxruntime tokenizers huggingface_hub"
+                "Embeddings need the extra `embeddings`. "
+                "Install Accordant again with it, as the manual's page on installing shows."
             ) from error
         # A notebook may have imported them before this module.
         onnxruntime.disable_telemetry_events()

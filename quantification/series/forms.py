@@ -43,7 +43,7 @@ class WithModel(forms.Form):
         choices = [
             *((f"study-{own.pk}", f"{own}: {SeriesModel.of(own).name}") for own in studies[:MOST_MODELS]),
             *(
-                (f"run-{own.pk}", f"{own}, run of {own.created_at:%-d %b %Y}")
+                (f"run-{own.pk}", f"{own}, run of {own.created_at.day} {own.created_at:%b %Y}")
                 for own in runs_to_guess_with(project.pk)[:MOST_MODELS]
             ),
         ]

@@ -115,9 +115,9 @@ def test_other_peoples_token_labels():
 
 def test_without_the_extra_both_directions_name_the_remedy(disputed, monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(Refusal, match="pip install spacy"):
+    with pytest.raises(Refusal, match="need the extra `spacy`"):
         exported(disputed, format="spacy", labels="gold")
-    assert "pip install spacy" in refusal({"a.spacy": b""})
+    assert "extra `spacy`. Install" in refusal({"a.spacy": b""})
 
 
 def test_spacy_is_not_imported_with_the_readers():

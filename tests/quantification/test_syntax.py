@@ -57,7 +57,7 @@ def test_a_pipeline_that_cannot_be_used_is_refused_with_the_remedy(tmp_path, mon
     with pytest.raises(ValueError, match=r"cannot be loaded\. Give its folder"):
         Parser(tmp_path / "absent")
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(ValueError, match=r"need an extra: pip install spacy$"):
+    with pytest.raises(ValueError, match="need the extra `spacy`"):
         Parser(tmp_path)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from accordant.browser import open_browser
 from accordant.first_account import first_account_link
 from accordant.management.base import DatabaseCommand
 from accordant.server import listen, names_for, serve
@@ -27,6 +28,9 @@ class Command(DatabaseCommand):
         parser.add_argument(
             "--demo", action="store_true", help="add a demo project, unless there is one or it was deleted"
         )
+        parser.add_argument(
+            "--open", action="store_true", help="open it in the browser, if there is a screen"
+        )
 
     def prepare(self) -> None:
         if settings.PUBLIC_URL:
@@ -47,4 +51,8 @@ class Command(DatabaseCommand):
                 self.stdout.write(f"Create the first account at {first_account_link(address)}")
             self.stdout.write(f"Accordant is at {address} (Ctrl-C stops it)")
             self.stdout.flush()
+            if options["open"]:
+                open_browser(
+                    address
+                )  # Without the key, which every user could read in the list of processes.
             serve(listener, names)

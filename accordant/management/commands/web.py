@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -26,6 +27,10 @@ class Command(DatabaseCommand):
         parser.add_argument("--processes", type=int, default=2, metavar="N", help="default: 2")
 
     def prepare(self) -> None:
+        if sys.platform == "win32":
+            raise Refusal(
+                "`accordant web` does not run on Windows. Use `accordant serve`, or the Docker image."
+            )
         if not settings.PUBLIC_URL:
             raise Refusal(
                 "Set ACCORDANT_URL to the proxy's address, such as https://annotate.example.org. "

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-NOT_INSTALLED = "These files need spaCy. Whoever runs Accordant can add it beside it with: pip install spacy"
+NOT_INSTALLED = (
+    "These files need the extra `spacy`. "
+    "Install Accordant again with it, as the manual's page on installing shows."
+)
 GROUP = "sc"  # the span group that spaCy's span categoriser reads by default
 ENTITIES = "ents"
 

@@ -23,7 +23,10 @@ class Parser:
         try:
             import spacy
         except ImportError as error:
-            raise ValueError("Parts of speech and parses need an extra: pip install spacy") from error
+            raise ValueError(
+                "Parts of speech and parses need the extra `spacy`. "
+                "Install Accordant again with it, as the manual's page on installing shows."
+            ) from error
         self.pipeline = str(pipeline)
         try:
             self._nlp = spacy.load(self.pipeline, exclude=UNUSED)
