@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadgroup --no-l
 # The tests start Accordant some hundred times, and each start is a third faster with bytecode kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint
+.PHONY: run test test-downloads lint
 
 run: .venv/installed
 	$(BIN)/accordant serve --demo --port $(PORT)
@@ -16,6 +16,9 @@ run: .venv/installed
 test: .venv/installed-dev
 	TEST_DATABASE=sqlite $(PYTEST)
 	TEST_DATABASE=postgresql $(PYTEST)
+
+test-downloads: .venv/installed-dev
+	TEST_DATABASE=sqlite $(BIN)/pytest tests/system/downloads.py
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check

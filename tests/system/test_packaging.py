@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.first_study import check_labels
 from tests.support.servers import missing
 from tests.support.site import CHECKOUT
 
@@ -44,7 +45,9 @@ def as_git_url(repository, folder):
 
 
 @pytest.mark.parametrize("source", [as_wheel, as_git_url])
-def test_an_installed_copy_serves_pages_and_runs_a_worker(site, repository, tmp_path, source):
+def test_an_installed_copy_serves_pages_and_takes_a_spreadsheet_to_a_report(
+    site, repository, tmp_path, source
+):
     prefix = tmp_path / "venv"
     venv.create(prefix, symlinks=True)
     libraries = Path(sysconfig.get_path("purelib", "venv", {"base": prefix}))
@@ -63,3 +66,5 @@ def test_an_installed_copy_serves_pages_and_runs_a_worker(site, repository, tmp_
     styles = re.search(r"/static/\w+/css/base.css", page.text)[0]
     assert site.get(styles).content == (repository / "static/css/base.css").read_bytes()
     site.wait_for("result = Worker.objects.count()")
+    site.processes[0].stop()  # Its worker would now compile the solver.
+    check_labels(site)
