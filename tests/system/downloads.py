@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from uv import find_uv_bin
@@ -52,16 +53,8 @@ def newest_python(uv):
 
 def check_wheels(uv, python, platform):
     """An installer takes the newest version even if it has to compile it, so that one must have a wheel."""
-    resolving = [
-        "pip",
-        "compile",
-        "requirements.txt",
-        "--no-header",
-        "--no-annotate",
-        "--python",
-        sys.executable,
-    ]
-    resolving += ["--python-version", python, "--python-platform", platform]
+    resolving = ["pip", "compile", "requirements.txt", "--no-header", "--no-annotate"]
+    resolving += ["--python", sys.executable, "--python-version", python, "--python-platform", platform]
     assert uv(*resolving).split() == uv(*resolving, "--only-binary", ":all:").split()
 
 
@@ -79,7 +72,10 @@ def test_the_lowest_declared_versions_take_a_spreadsheet_to_a_report(uv, site, t
     prefix = tmp_path / "venv"
     uv("venv", "--python", sys.executable, prefix)
     lowest = ["--resolution", "lowest-direct", "--only-binary", ":all:"]
-    uv("pip", "install", "--python", prefix, *lowest, "--requirements", "pyproject.toml", "--extra", "sso")
+    extras = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"][
+        "optional-dependencies"
+    ]
+    uv("pip", "install", "--python", prefix, *lowest, "--requirements", "requirements.txt", *extras["sso"])
     site.command[0] = str(prefix / "bin/python")
     site.env["NUMBA_CACHE_DIR"] = str(tmp_path / "compiled")  # Or it would replace the checkout's.
     site.evaluate(IMPORT_EVERY_MODULE)
