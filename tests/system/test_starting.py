@@ -45,18 +45,17 @@ def test_redirected_output_is_utf_8_under_a_windows_code_page(site):
     assert "Łucja" in site.run("agreement", "Łódź.csv").stdout
 
 
-@pytest.mark.parametrize("options", [[], ["--open"]])
-def test_serve_opens_the_browser_only_when_asked(site, options):
+def test_serve_opens_the_browser_only_when_asked(site):
     browser, opened = site.folder / "browser", site.folder / "opened"
     browser.write_text(f'#!/bin/sh\necho "$1" > "{opened}"\n')
     browser.chmod(0o700)
     site.env |= {"BROWSER": str(browser), "DISPLAY": ":99", "SSH_CONNECTION": ""}
-    site.serve(*options)
+    server = site.serve()
     assert site.get("/").status_code == 200
-    if options:
-        assert wait_until(lambda: opened.exists() and opened.read_text()) == f"{site.url}/\n"
-    else:
-        assert not opened.exists()
+    server.stop()
+    assert not opened.exists()
+    site.serve("--open")
+    assert wait_until(lambda: opened.exists() and opened.read_text()) == f"{site.url}/\n"
 
 
 @pytest.mark.parametrize(
