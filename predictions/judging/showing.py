@@ -132,7 +132,8 @@ def shown_judgement(round_: Round, reader: Member | None, runs: list[Run] | None
     """The command line has no reader. `runs` narrows it to some of the round's."""
     judgement = judgement_of(round_)
     stored = judgement.result or {"runs": {}, "versions": {}}
-    is_partly_blind = reader is not None and round_.pk in blind_rounds(reader, [round_.pk])
+    # Without figures there is nothing to withhold, and a run's page asks this of every round.
+    is_partly_blind = bool(reader and stored["runs"] and blind_rounds(reader, [round_.pk]))
     shown = Shown(judgement, is_stale(judgement), is_partly_blind, _subjects(round_), [], [], [])
     # As in a report, a lead who has yet to annotate sees only figures that rest on enough documents.
     fewest = FEWEST_POOLED if is_partly_blind else 0
