@@ -1,5 +1,6 @@
 """Reports as they read with pseudonyms. The rows that are changed here must not be saved."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -61,11 +62,36 @@ def hide_guideline_name(version: GuidelineVersion) -> None:
 def rename_in_stored_reports(project: Project, new_names: dict[str, str]) -> None:
     """Unlike the rest of this module, this saves."""
     for report in Report.objects.filter(round__project=project).exclude(by_annotator={}).iterator():
-        _rename(report, lambda name: new_names.get(name, name))
+        _rename_people(report, lambda name: new_names.get(name, name))
+        for item in report.findings.get("advice", []):
+            if (
+                item["kind"] in ("annotator", "leaning", "habit")
+                and new_names.keys() & item["facts"]["names"]
+            ):
+                _rename_in_advice(item, new_names)
         report.save(update_fields=["by_annotator", "findings"])
 
 
-def _rename(report: Report, hidden: Callable[[str], str]) -> None:
+def _rename_in_advice(item: dict[str, Any], new_names: dict[str, str]) -> None:
+    """Only the names change, so the advice keeps its figures and its links still find the cases."""
+    names = item["facts"]["names"]
+    # The longest comes first, so that "Anna 2" is not taken for "Anna".
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+    def renamed(text: str) -> str:
+        return re.sub(rf"(?<!\w)(?:{either})(?!\w)", lambda found: new_names.get(found[0], found[0]), text)
+
+    item |= {key: renamed(item[key]) for key in ("title", "text", "action")}
+    item["facts"]["names"] = [new_names.get(name, name) for name in names]
+    item["links"] = [
+        (renamed(words), filters | {"dissenter": renamed(filters["dissenter"])})
+        if "dissenter" in filters
+        else (words, filters)
+        for words, filters in item["links"]
+    ]
+
+
+def _rename_people(report: Report, hidden: Callable[[str], str]) -> None:
     people = report.people
     for pair in people["pairs"]:
         pair["annotators"] = sorted(map(hidden, pair["annotators"]))
@@ -74,6 +100,10 @@ def _rename(report: Report, hidden: Callable[[str], str]) -> None:
     # In the order of the real names, rows with equal figures would give people away.
     people["pairs"].sort(key=lambda pair: pair["annotators"])
     people["annotators"].sort(key=lambda annotator: annotator["name"])
+
+
+def _rename(report: Report, hidden: Callable[[str], str]) -> None:
+    _rename_people(report, hidden)
     for item in report.findings.get("advice", []):
         if item["kind"] == "annotator":
             item |= _about_outliers(list(map(hidden, item["facts"]["names"])))

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from common.prepared import Prepared
-from projects.names import folded
+from projects.names import VEIL, folded
 from projects.thresholds import CUSTOMARY
 
 NAME_LENGTH = 150
@@ -166,6 +166,11 @@ class Member(models.Model):
     @property
     def is_lead(self) -> bool:
         return self.role == Role.LEAD
+
+    @property
+    def is_deleted(self) -> bool:
+        """Whether their account was deleted, which leaves only hashes of their names."""
+        return not self.user_id and any(name.startswith(VEIL) for name in self.former_names)
 
     def has_led_since(self, time: datetime) -> bool:
         return self.is_lead or (self.led_until is not None and self.led_until > time)

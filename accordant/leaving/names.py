@@ -7,13 +7,13 @@ from agreement.hiding_names import rename_in_stored_reports
 from agreement.models import GroupSums, Measurement, Memo, Report
 from annotation.actions.rounds import note_changed_submissions
 from common.text import unused_name
-from curation.models import Evaluation
+from curation.models import BulkChange, Evaluation
 from exchange.exporting.masking import Mask, aliases
 from exchange.formats.variables import forms_of
 from exchange.models import Import, Restoration
 from projects.jobs import cancel_jobs
-from projects.models import Member
-from projects.names import veiled
+from projects.models import Member, Verb
+from projects.names import folded, veiled
 from projects.pseudonyms import pseudonyms
 
 
@@ -26,11 +26,16 @@ def erase_name(member: Member) -> None:
     names = {member.name, *member.former_names}
     spellings = {name for name, own in aliases(project, by_member).items() if own == by_member[member.pk]}
     # "Anna 2" is someone else, and stays as she is when "Anna" goes.
-    mask = Mask(dict.fromkeys(spellings, pseudonym) | {name.casefold(): name for name in others})
+    kept = {name.casefold(): name for name in others}
+    in_full = set(map(folded, [*names, member.user.username]))
+    whole = Mask({name: pseudonym for name in spellings if folded(name) in in_full} | kept)
     for round_id in sorted(set(member.assignments.values_list("round", flat=True))):
         note_changed_submissions(round_id)
-    _rewrite_log(member, pseudonym, mask)
-    rename_in_stored_reports(project, dict.fromkeys(names, pseudonym))
+    _rewrite_log(member, pseudonym, whole, Mask(dict.fromkeys(spellings, pseudonym) | kept))
+    for change in BulkChange.objects.filter(project=project, search__contains="by "):
+        change.search = whole.prose(change.search)
+        change.save(update_fields=["search"])
+    rename_in_stored_reports(project, dict.fromkeys(names - others, pseudonym))
     _delete_derived(member)
     # Files that are imported again still have the name, and so may what people typed.
     member.former_names = sorted(map(veiled, spellings | {forms_of(name)[1] for name in names}))
@@ -38,13 +43,16 @@ def erase_name(member: Member) -> None:
     member.save()
 
 
-def _rewrite_log(member: Member, pseudonym: str, mask: Mask) -> None:
+def _rewrite_log(member: Member, pseudonym: str, whole: Mask, mask: Mask) -> None:
+    """Parts of the name are replaced only in what people typed, since a surname can be To or Round."""
     assert member.user
     events = member.project.events
-    events.filter(actor=member.user.username if not member.user.name else member.name).update(actor=pseudonym)
-    for subject in set(events.values_list("subject", flat=True)):
-        if (masked := mask.prose(subject)) != subject:
-            events.filter(subject=subject).update(subject=masked)
+    actors = [member.user.username, member.name] if member.user.name else [member.user.username]
+    events.filter(actor__in=actors).update(actor=pseudonym)
+    for verb, subject in set(events.values_list("verb", "subject")):
+        has_note = verb == Verb.INVITED or subject.startswith("the invitation link for ")
+        if (masked := mask.prose(subject) if has_note else mask.quotes(whole.prose(subject))) != subject:
+            events.filter(verb=verb, subject=subject).update(subject=masked)
     for invitation in member.project.invitations.exclude(note=""):
         invitation.note = "" if mask.prose(invitation.note) != invitation.note else invitation.note
         invitation.save(update_fields=["note"])

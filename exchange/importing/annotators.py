@@ -52,6 +52,7 @@ def merge_annotator(annotator: Member, into: Member, by: Member) -> None:
     if annotator == into or not annotator.project.members.filter(pk=into.pk).exists():
         raise Refusal(f"Choose somebody else in this project to merge {annotator} into.")
     into.refresh_from_db()
+    _keep_pseudonym(into)
     round_ids = _note_changes(annotator)
     both = Assignment.objects.filter(annotator__in=[annotator, into])
     list(both.select_for_update(no_key=True).values_list("pk"))
@@ -97,6 +98,12 @@ def _lock(annotator: Member) -> None:
         raise Deleted("The annotator") from None
     if annotator.user_id:
         raise Refusal(f"{annotator} has an account. Only an annotator without one can be renamed or merged.")
+    _keep_pseudonym(annotator)
+
+
+def _keep_pseudonym(member: Member) -> None:
+    if member.is_deleted:
+        raise Refusal(f"The account of {member} was deleted. Their work stays under that pseudonym.")
 
 
 def _note_changes(annotator: Member) -> list[int]:

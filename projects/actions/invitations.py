@@ -24,6 +24,8 @@ def invite(
         lock_project_as_lead(by)
     if member and member.user_id:
         raise Refusal(f"{member.name} already has an account.")
+    if member and member.is_deleted:
+        raise Refusal(f"The account of {member} was deleted. Their work stays under that pseudonym.")
     token = secrets.token_urlsafe(24)
     Invitation.objects.create(
         project=project,
@@ -67,10 +69,12 @@ def accept_invitation(invitation: Invitation, user: User) -> Member:
         member = Member.objects.get(pk=invitation.member.pk)
         if member.user_id:
             raise Refusal(f"Someone has already joined as {member.name}. Ask the lead for a new link.")
-    record(invitation.project_id, Verb.JOINED, f"as {invitation.role}", by=user)
     if member is None:
-        return add_member(invitation.project, user, invitation.role)
-    member.take_role(invitation.role)
-    member.user, member.removed_at = user, None
-    member.save()
+        member = add_member(invitation.project, user, invitation.role)
+    else:
+        member.take_role(invitation.role)
+        member.user, member.removed_at = user, None
+        member.save()
+    # The log takes the name from the member, so this comes last.
+    record(invitation.project_id, Verb.JOINED, f"as {invitation.role}", by=user)
     return member

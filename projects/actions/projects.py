@@ -98,11 +98,14 @@ def adopt_leaderless_projects() -> None:
     administrator = User.objects.filter(is_administrator=True).order_by("id").first()
     if administrator is None:
         return
-    led = Member.objects.filter(role=Role.LEAD, user__isnull=False).values("project")
+    led = Member.objects.filter(role=Role.LEAD, user__isnull=False, removed_at=None).values("project")
     for project in Project.objects.exclude(pk__in=led):
         seats = project.members.filter(role=Role.LEAD, user=None, removed_at=None)
+        if own := project.members.filter(user=administrator).first():
+            own.role, own.removed_at = Role.LEAD, None
+            own.save(update_fields=["role", "removed_at"])
         # The demo keeps a lead's seat free, with documents to try the editor on.
-        if seat := (seats if project.is_simulated else seats.filter(name=administrator.username)).first():
+        elif seat := (seats if project.is_simulated else seats.filter(name=administrator.username)).first():
             others = project.members.exclude(pk=seat.pk).values_list("name", flat=True)
             seat.user, seat.name = administrator, unused_name(administrator.username, set(others))
             seat.save()

@@ -8,7 +8,9 @@ import time
 from typing import Any, NamedTuple
 
 from django.conf import settings
+from django.contrib.auth.signals import user_logged_in
 from django.db import transaction
+from django.dispatch import receiver
 from django.http import HttpRequest
 
 from common.errors import Conflict
@@ -33,6 +35,12 @@ class Identity(NamedTuple):
 def remember(request: HttpRequest, identity: Identity) -> None:
     request.session.cycle_key()  # Whoever knew the old key must not come to share the identity.
     request.session[IN_SESSION] = [time.time() + SECONDS_REMEMBERED, *identity]
+
+
+@receiver(user_logged_in)
+def _forget(request: HttpRequest, **_: Any) -> None:
+    """The session must not keep the name, nor offer the identity to whoever signs in next."""
+    request.session.pop(IN_SESSION, None)
 
 
 def vouched_for(request: HttpRequest) -> Identity | None:

@@ -29,7 +29,8 @@ def to_provider(request: HttpRequest) -> HttpResponse:
     wanted = request.GET.get("next", "")
     request.session[NEXT_PAGE] = wanted if url_has_allowed_host_and_scheme(wanted, None) else ""
     # The provider's own session outlasts ours, and the next person at the computer must not inherit it.
-    return send_to_provider(request, ask_again=was_signed_out(request) or request.user.is_authenticated)
+    was_used = was_signed_out(request) or request.user.is_authenticated or IN_SESSION in request.session
+    return send_to_provider(request, ask_again=was_used)
 
 
 @login_not_required
@@ -41,7 +42,6 @@ def from_provider(request: HttpRequest) -> HttpResponse:
     identity = identity_in(request)
     page = request.session.pop(NEXT_PAGE, "") or reverse("home")
     if user := identity.account():
-        request.session.pop(IN_SESSION, None)
         login(request, user)
         return redirect(page)
     remember(request, identity)

@@ -1,16 +1,28 @@
+import json
+from collections import Counter
+from dataclasses import asdict
+from types import SimpleNamespace
+
 import pytest
 from django.test import Client
 
 from accordant.backup.access import withdrawn_access_kept
 from accordant.leaving.actions import delete_account
 from agreement.actions import request_report
+from agreement.findings.amounts import amount_advice
+from common.errors import Refusal
 from exchange.exporting.masking import Mask, aliases
+from exchange.importing.annotators import merge_annotator, rename_annotator
 from jobs.queue import run_here
 from projects.actions.accounts import create_token, make_administrator
+from projects.actions.invitations import accept_invitation, find_invitation, invite
 from projects.actions.members import change_role
 from projects.actions.projects import add_member
+from projects.actions.seats import new_account
 from projects.models import DeletedAccount, Member, Project, User
 from projects.pseudonyms import pseudonyms
+from search.bulk.finding import in_words
+from search.query import Query
 from tests.exchange.everything import packed, restored
 from tests.exchange.test_arriving import answers, arrive, labelled
 from tests.projects.test_passwords import signs_in
@@ -68,6 +80,56 @@ def test_only_the_administrator_deletes_another_account(cast, client_of):
     assert not User.objects.filter(username="bob").exists()
 
 
+def test_stored_advice_reads_as_if_the_pseudonym_had_always_been_the_name(cast):
+    def advice(*teams):
+        amounts = [
+            SimpleNamespace(own=Counter(dict(zip(team, [3, 9], strict=True))), usual=dict.fromkeys(team, 90))
+            for team in teams
+        ]
+        return json.loads(json.dumps([asdict(next(amount_advice(own, ()))) for own in amounts]))
+
+    findings = {"advice": advice(["ann", "ann 2"], ["ann 2", "ann"], ["bob", "lead"])}
+    report = cast.round.reports.create(by_annotator={"pairs": [], "annotators": []}, findings=findings)
+    delete_account(cast.ann.user)
+    report.refresh_from_db()
+    hidden = cast.ann.pseudonym
+    assert report.findings["advice"] == advice([hidden, "ann 2"], ["ann 2", hidden], ["bob", "lead"])
+
+
+def test_a_change_in_bulk_no_longer_names_whose_work_was_searched(cast):
+    search = in_words(cast.lead, Query(annotator=cast.ann.pk))
+    cast.project.bulk_changes.create(author=cast.lead, summary="", search=search, size=1)
+    delete_account(cast.ann.user)
+    assert cast.project.bulk_changes.get().search == f"by {cast.ann.pseudonym}"
+
+
+def test_the_log_loses_the_name_and_keeps_its_own_words(cast):
+    link = invite(cast.project, "annotator", note="Minh")
+    member = accept_invitation(find_invitation(link), new_account("To Minh", None))
+    change_role(member, "lead")
+    assert cast.project.events.get(verb="joined").actor == "To Minh"
+    delete_account(member.user)
+    events = cast.project.events.filter(verb__in=["invited", "joined", "changed"])
+    assert [str(event).strip().replace(member.pseudonym, "X") for event in events] == [
+        "invited X as annotator",
+        "X joined as annotator",
+        "changed the role of X to lead",
+    ]
+
+
+def test_nobody_takes_over_or_renames_the_work_of_a_deleted_account(cast):
+    delete_account(cast.ann.user)
+    gone, imported = Member.objects.get(pk=cast.ann.pk), cast.project.members.create(name="coder")
+    for attempt in (
+        lambda: invite(cast.project, "annotator", member=gone),
+        lambda: rename_annotator(gone, "ann"),
+        lambda: merge_annotator(gone, imported, cast.lead),
+        lambda: merge_annotator(imported, gone, cast.lead),
+    ):
+        with pytest.raises(Refusal, match="was deleted"):
+            attempt()
+
+
 def test_a_namesake_keeps_her_name_in_the_log(cast):
     annas = [add_member(cast.project, make_user(f"u-{n}", name="Anna Lee"), "annotator") for n in (1, 2)]
     for anna in annas:
@@ -122,3 +184,14 @@ def test_a_restore_brings_back_no_deleted_account_sign_in_or_administrator(cast)
     ]
     assert Member.objects.get(pk=cast.ann.pk).name == cast.ann.pseudonym
     assert DeletedAccount.objects.count() == 1
+
+
+def test_after_a_restore_an_administrator_who_annotated_leads_in_place_of_a_deleted_lead(cast):
+    backup = [*User.objects.all(), *Member.objects.all()]
+    make_administrator(cast.bob.user)
+    change_role(cast.bob, "lead")
+    delete_account(cast.lead.user)
+    with withdrawn_access_kept():
+        for row in backup:
+            row.save()
+    assert [lead.name for lead in cast.project.members.filter(role="lead", removed_at=None)] == ["bob"]

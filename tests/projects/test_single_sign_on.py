@@ -150,6 +150,21 @@ def test_after_signing_out_the_provider_has_to_ask_again(cast, provider):
     assert "prompt=login" in client.get("/sign-in/provider/")["Location"]
 
 
+def test_the_next_person_at_the_computer_can_put_aside_a_newcomers_identity(cast, provider, client):
+    provider.add("u15", name="First Comer")
+    for page in "/", invitation(cast), create_class_link(cast.lead).join_path:
+        assert "Sign in as someone else" in provider.sign_in(client, "u15", page).text
+    assert "prompt=login" in client.get("/sign-in/provider/")["Location"]
+    client.post("/sign-in/", {"username": "ann", "password": PASSWORD})
+    assert "First Comer" not in client.get("/sign-in/connect/", follow=True).text
+
+
+def test_a_reset_link_says_so_if_the_sign_in_already_opens_another_account(cast, provider, client):
+    connected(provider, "u16", "bob")
+    page = client.get(reset_path(cast.ann.user))["Location"]
+    assert "already opens another account" in provider.sign_in(client, "u16", page).text
+
+
 def test_what_goes_wrong_at_the_provider_is_told_with_the_remedy(cast, provider, client, settings):
     assert "declined" in provider.sign_in(client, None).text
     settings.OIDC_PROVIDER["client_secret"] = "wrong"
