@@ -10,7 +10,7 @@ ONE_DATABASE_IS_ENOUGH = {"about_the_browser", "about_the_figures"}
 FIRST = [
     *("measures.test_solver", "system.test_restoring", "system.test_upgrades", "system.test_commands"),
     *("access", "system.test_recovery", "curation.test_histories", "browser.test_loop"),
-    "browser.test_firefox",
+    *("browser.test_firefox", "manual.test_tutorial"),
     *("browser.test_accessibility", "browser.test_saving", "api.test_docs", "system.test_report"),
     *("browser.test_signing_out", "faults.test_crowding", "system.test_packaging", "tests.test_query_counts"),
 ]
