@@ -39,7 +39,7 @@ class FromTheNearerEnd(Paginator):
 def _without_ties(rows: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
     """Tied rows could be on two pages or on none. A query for distinct values is ordered by all of them."""
     order = rows.query.order_by or rows.model._meta.ordering
-    names = {own.lstrip("-") for own in order if isinstance(own, str)}
+    names = {own.lstrip("-").removesuffix("_id") for own in order if isinstance(own, str)}
     keys = [("pk",), ("id",), *(own.fields for own in rows.model._meta.total_unique_constraints)]
     is_strict = rows.query.distinct or any(map(names.issuperset, keys))
     return rows if is_strict else rows.order_by(*order, "pk")

@@ -284,7 +284,7 @@ class AssignmentFilter(FilterSet):
 
 def _listed(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """In the order of an index and without a join, so that a late page is quick to reach."""
-    return assignments.prefetch_related("annotator").order_by("round", "document", "annotator")
+    return assignments.prefetch_related("annotator").order_by("round_id", "document", "annotator")
 
 
 class Assignments(InRound, generics.ListAPIView[Assignment]):
