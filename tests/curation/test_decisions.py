@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from django.db.models import F
 
 from agreement.actions import request_report
 from annotation.actions.rounds import note_changed_submissions
@@ -44,7 +45,8 @@ def desk(cast, client_of):
         """A span is its words, or its words and an aspect."""
         given = [span(*own) if isinstance(own, tuple) else span(own) for own in spans]
         work = {"spans": [own | {"id": f"s{n}"} for n, own in enumerate(given)], "answers": {"mood": mood}}
-        round_.assignments.filter(annotator__name=who).update(status="submitted", submission=work)
+        own = round_.assignments.filter(annotator__name=who)
+        own.update(status="submitted", submission=work, revision=F("revision") + 1)
         note_changed_submissions(round_.pk)
 
     def cases():
