@@ -45,7 +45,7 @@ def test_the_last_page_of_the_api_skips_no_row(documents, cast, client_of):
 
     assert [own["id"] for own in found["results"]] == ids[(len(ids) - 1) // 5 * 5 :]
     assert (found["count"], found["next"]) == (len(ids), None)
-    assert not [own for own in queries if "OFFSET" in own["sql"]]
+    assert not [own for own in queries if "OFFSET" in str(own["sql"])]
 
 
 @pytest.mark.django_db(transaction=True)

@@ -37,7 +37,7 @@ def queries_of(pages):
         connection.queries_log.clear()
         with CaptureQueriesContext(connection) as queries:
             assert client.get(address, follow=True).status_code == 200, (reader, path)
-        counts.update((reader, path, kind_of(query["sql"])) for query in queries)
+        counts.update((reader, path, kind_of(query["sql"] or "")) for query in queries)
     # Each check for blindness first looks up the reader's queues. The check's own query is counted.
     for key in [
         key for key in counts if key[2].startswith('"annotation_queue"') and '"annotation_round"' in key[2]
