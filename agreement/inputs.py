@@ -95,12 +95,13 @@ def measurable(
 
 
 def _span(span: Span, categories: Mapping[str, str]) -> measures.Span:
+    attributes, pieces = span.get("attributes"), span.get("pieces")
     return measures.Span(
         span["start"],
         span["end"],
         categories[span["category"]],
-        measurable_attributes(span.get("attributes", {})),
-        tuple((start, end) for start, end in span.get("pieces", ())),
+        measurable_attributes(attributes) if attributes else (),
+        tuple((start, end) for start, end in pieces) if pieces else (),
         span.get("fixed", ""),
     )
 

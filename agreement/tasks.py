@@ -49,6 +49,7 @@ def align_part(
 
 
 @handler("report.sample")
+@without_garbage_collection()
 def sample_part(run: Run, report_id: int, donors: list[tuple[int, list[int]]], samples: int) -> None:
     report = _report(report_id)
     store = storing.replacing_measurements(report, parts.sample(report, dict(donors), samples, run.pulse))

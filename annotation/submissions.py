@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from annotation.models import Assignment, Document
 from annotation.work import Work
+from common.id_lists import id_list
 
 DOCUMENTS_A_BATCH = 500
 CHARACTERS_A_BATCH = 5_000_000
@@ -32,13 +33,13 @@ def batches_with_submissions(
     documents: QuerySet[Document], submissions: QuerySet[Assignment]
 ) -> Iterator[list[tuple[Document, list[Submitted]]]]:
     for ids in id_batches(documents, DOCUMENTS_A_BATCH, CHARACTERS_A_BATCH):
-        rows = submissions.filter(document__in=ids).order_by()
+        rows = submissions.filter(document__in=id_list(ids)).order_by()
         by_document = defaultdict(list)
         for document_id, *row in rows.values_list(
             "document", "round", "annotator", "annotator__name", "submission"
         ):
             by_document[document_id].append(Submitted._make(row))
-        batch = Document.objects.filter(pk__in=ids).order_by("id")
+        batch = Document.objects.filter(pk__in=id_list(ids)).order_by("id")
         yield [(document, sorted(by_document[document.pk], key=lambda row: row[:2])) for document in batch]
 
 

@@ -31,6 +31,16 @@ def insert_values(model: type[models.Model], columns: Sequence[str], rows: Itera
             cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
 
 
+def compress_quickly() -> None:
+    """Until the transaction ends, PostgreSQL compresses long values with LZ4, if it has that."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT set_config(name, 'lz4', true) FROM pg_settings "
+                "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+            )
+
+
 def refresh_statistics(*changed: type[models.Model]) -> None:
     """Run ANALYZE after a bulk insert, so that PostgreSQL's query plans use the new row counts."""
     if connection.vendor == "postgresql":

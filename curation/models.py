@@ -148,8 +148,11 @@ class ListedCase(models.Model):
     The text fields that hold sets are written as "|a|b|", which both databases can search.
     """
 
-    round = models.ForeignKey(Round, models.CASCADE, related_name="cases", db_index=False)
-    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    # Checking each row's keys takes as long as inserting it. They are checked under the project's lock.
+    round = models.ForeignKey(
+        Round, models.CASCADE, related_name="cases", db_index=False, db_constraint=False
+    )
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_constraint=False)
     key = models.CharField(max_length=KEY_LENGTH)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.SPAN)
     question = models.CharField(max_length=40, blank=True, help_text="A question's id, for an answer.")

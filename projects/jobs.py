@@ -1,9 +1,9 @@
 """Which project a job works for. The job's owner, such as a report, says so."""
 
-from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from django.db.models import Field, QuerySet
+from django.db.models import Field, Model, QuerySet
 
 from jobs.models import UNFINISHED, Job, owner_fields
 from jobs.queue import cancel
@@ -39,11 +39,14 @@ def cancel_jobs(job_ids: QuerySet[Any]) -> None:
         cancel(job)
 
 
-def _owners() -> Iterator[tuple["Field[Any, Any]", str]]:
+@cache
+def _owners() -> list[tuple["Field[Any, Any]", str]]:
     """Each field that points to a job, with the lookup from its row to the project."""
-    for field in owner_fields():
-        if hasattr(field.model, "project_id"):
-            yield field, "project"
-        else:
-            [parent, *_] = (f for f in field.model._meta.fields if hasattr(f.related_model, "project_id"))
-            yield field, f"{parent.name}__project"
+    return [(field, _way_to_project(field.model)) for field in owner_fields()]
+
+
+def _way_to_project(model: type[Model]) -> str:
+    if hasattr(model, "project_id"):
+        return "project"
+    [parent, *_] = (own for own in model._meta.fields if hasattr(own.related_model, "project_id"))
+    return f"{parent.name}__project"

@@ -1,10 +1,10 @@
 """Blocks of documents, whose tallies are kept so that a report only has to add them up."""
 
-import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet, Sum
+from pydantic_core import from_json
 
 from agreement.computing import rows
 from agreement.computing.memos import as_text, key_of
@@ -18,6 +18,8 @@ from agreement.measures.pooling.people import MOST_PAIRS, PeopleSums, listed_pai
 from agreement.measures.scope import scope_of
 from agreement.models import Memo, Report
 from annotation.models import Document
+from common.id_lists import id_list
+from common.inserting import compress_quickly, insert_rows
 from curation.browsing.cards import member_names
 from curation.cases.case import Kind
 from curation.models import ListedCase
@@ -94,24 +96,32 @@ class Tallier:
                 rows.retire(self.report, gone)
         return [block for block in blocks if block.key not in kept]
 
-    def tally(self, block: Block) -> Callable[[], None]:
-        """A function that stores the block's tallies and its documents' rows."""
-        report, (people, tallies) = self.report, self._empty()
-        measurements = report.round.measurements.filter(document__in=block.documents).order_by("document")
-        summaries = dict(measurements.values_list("document", "summary"))
-        by_name = sorted(summaries.values(), key=lambda summary: summary["id"])  # as `pool` adds them
-        people.add(by_name, None if block.pairs is None else set(map(tuple, block.pairs)))
-        tallies.add_summaries(list(summaries.values()))
-        cases = by_document(_cases(report).filter(document__in=summaries))
-        for pk, text in Document.objects.filter(pk__in=summaries).order_by("pk").values_list("pk", "text"):
-            tallies.add_cases(text, cases.get(pk, []))
+    def tally(self, blocks: list[Block], pulse: Callable[[], None]) -> Callable[[], None]:
+        """A function that stores the blocks' tallies and their documents' rows."""
+        report, ids, memos = self.report, [pk for block in blocks for pk in block.documents], {}
+        summaries = dict(
+            report.round.measurements.filter(document__in=id_list(ids)).values_list("document", "summary")
+        )
+        texts = dict(Document.objects.filter(pk__in=id_list(ids)).order_by().values_list("pk", "text"))
+        cases = by_document(_cases(report).filter(document__in=id_list(ids)))
+        for block in blocks:
+            pulse()
+            people, tallies = self._empty()
+            own = {pk: summaries[pk] for pk in block.documents if pk in summaries and pk in texts}
+            by_name = sorted(own.values(), key=lambda summary: summary["id"])  # as `pool` adds them
+            people.add(by_name, None if block.pairs is None else set(map(tuple, block.pairs)))
+            tallies.add_summaries(list(own.values()))
+            for pk in own:
+                tallies.add_cases(texts[pk], cases.get(pk, []))
+            value = as_text([people.dumped(), tallies.dumped()])
+            memos[block.key] = value
         write_rows = rows.replacing(report, summaries, self.ground)
-        value = as_text([people.dumped(), tallies.dumped()])
 
         def write() -> None:
+            compress_quickly()
             write_rows()
-            memo = Memo(round=report.round, kind=KIND, key=block.key, value=value)
-            Memo.objects.bulk_create([memo], ignore_conflicts=True)
+            self._stored.filter(key__in=memos).delete()
+            insert_rows(Memo(round=report.round, kind=KIND), ["key", "value"], memos.items())
 
         return write
 
@@ -121,7 +131,7 @@ class Tallier:
             keys = [block.key for block in blocks[start : start + BLOCKS_A_READ]]
             values = dict(self._stored.filter(key__in=keys).values_list("key", "value"))
             for key in keys:
-                for total, part in zip((people, tallies), json.loads(values[key]), strict=True):
+                for total, part in zip((people, tallies), from_json(values[key]), strict=True):
                     total.absorb(part)
         return people, tallies
 

@@ -67,10 +67,9 @@ def write(run: Run, measured: Measured, revision: int, chance: list[Any], *, may
 
 
 def tally(run: Run, tallier: Tallier, blocks: list[Block]) -> None:
-    """Each block is stored as soon as it is done, and harmless to do twice."""
-    for block in blocks:
-        run.pulse()
-        store = tallier.tally(block)
+    """Each few blocks are stored as soon as they are done, and harmless to do twice."""
+    for some in _divided(blocks):
+        store = tallier.tally(some, run.pulse)
         with run.writing():
             store()
 

@@ -10,6 +10,7 @@ from agreement.measures.pooling.ledger import Ledger, added_up, groups_of
 from agreement.measures.solver.problems import batches
 from agreement.models import GroupSums
 from annotation.models import Round
+from common.id_lists import id_list
 from jobs.registry import Run
 
 DOCUMENTS_A_READ = 3000
@@ -62,7 +63,9 @@ def _key(states: States, group: list[str]) -> int:
 
 def _added_up(round_: Round, groups: Sequence[list[str]], ids: Mapping[str, int]) -> Iterator[bytes]:
     for part in batches(np.array([len(own) for own in groups]), DOCUMENTS_A_READ):
-        stored = round_.measurements.filter(document__in=[ids[name] for own in groups[part] for name in own])
+        stored = round_.measurements.filter(
+            document__in=id_list(ids[name] for own in groups[part] for name in own)
+        )
         sums = dict(stored.values_list("document", "sums"))
         for own in groups[part]:
             yield added_up(bytes(sums[ids[name]]) for name in own)

@@ -1,11 +1,11 @@
 """What a report worked out, kept for the next under a hash of all that it was worked out from."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from django.db import IntegrityError, transaction
+from pydantic_core import from_json, to_json
 
 from agreement.measures.pooling import summaries
 from agreement.models import Memo
@@ -23,7 +23,7 @@ def key_of(*inputs: Any) -> str:
 
 
 def as_text(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    return to_json(value).decode()
 
 
 class Memos:
@@ -50,7 +50,7 @@ class Memos:
             # Someone else may have stored them, or deleted the round, meanwhile.
             with suppress(IntegrityError), transaction.atomic():
                 Memo.objects.bulk_create(rows, ignore_conflicts=True)
-        return [json.loads(texts[key]) for key in keys]
+        return [from_json(texts[key]) for key in keys]
 
     def forget_others(self) -> None:
         """Delete those that were not recalled."""

@@ -19,6 +19,7 @@ from agreement.models import Measurement, Report
 from annotation.assistance.reliability import measured_submissions
 from annotation.submissions import Submitted
 from common.errors import Refusal
+from common.id_lists import id_list
 from common.text import digest
 
 Pulse = Callable[[], None]
@@ -94,8 +95,8 @@ def sample(
     scheme, stored = report.round.version.scheme, report.round.measurements.select_related("document")
     lenders = set().union(*donor_ids.values()) - donor_ids.keys()
     rows = [
-        *stored.filter(document__in=donor_ids).defer("sums"),
-        *stored.filter(document__in=lenders).defer("sums", "summary"),
+        *stored.filter(document__in=id_list(donor_ids)).defer("sums"),
+        *stored.filter(document__in=id_list(lenders)).defer("sums", "summary"),
     ]
     names = {row.document_id: row.document.name for row in rows}
     by_name = {

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from django.db import connection
 from django.db.models import QuerySet
+from pydantic_core import to_json
 
 from agreement.measures.pooling.documents import ON_LABELS, document_measures
 from agreement.measures.pooling.ground import Ground
@@ -18,9 +19,11 @@ from agreement.reliability.documents import (
     counts_agreed_questions,
 )
 from agreement.structure.families import GIVEN_SPANS, families_in
-from common.inserting import prepared
+from common.id_lists import id_list
+from common.inserting import insert_rows
 
 ROWS_A_DELETE = 2000
+_VARYING = "score", "submissions", "own_measures"
 
 
 def leading_measure(report: Report) -> str:
@@ -39,35 +42,27 @@ def newest(report: Report) -> QuerySet[DocumentResult]:
 
 def replacing(report: Report, summaries: Mapping[int, Summary], ground: Ground) -> Callable[[], None]:
     """A function that writes these documents' rows, as far as they differ."""
-    scheme, leading, rows = report.round.version.scheme, leading_measure(report), []
-    stored = newest(report).filter(document__in=summaries)
-    known = {pk: rest for pk, *rest in stored.values_list("document", "score", "submissions", "own_measures")}
+    scheme, leading, rows = report.round.version.scheme, leading_measure(report), {}
+    stored = newest(report).filter(document__in=id_list(summaries))
+    known = {pk: rest for pk, *rest in stored.values_list("document", *_VARYING)}
+    counts_questions, has_given = counts_agreed_questions(scheme), "given_categories" in report.figures
     for pk, summary in summaries.items():
         measures = document_measures(summary, ground)
-        if counts_agreed_questions(scheme):
+        if counts_questions:
             measures[AGREED] = agreed_questions(summary["answers"], scheme)
-        if "given_categories" in report.figures:
+        if has_given:
             given = summary.get("given")
             measures[AGREED_CATEGORIES] = agreed_categories(given["items"] if given else [])
         score, submissions = measures[leading]["value"], len(summary["annotators"])
         if known.get(pk) != [score, submissions, measures]:
-            rows.append(
-                DocumentResult(
-                    round_id=report.round_id,
-                    document_id=pk,
-                    since=report.pk,
-                    score=score,
-                    submissions=submissions,
-                    own_measures=measures,
-                )
-            )
-    insert, replaced = prepared(DocumentResult, rows), known.keys() & {row.document_id for row in rows}
+            rows[pk] = pk, score, submissions, to_json(measures).decode()
 
     def write() -> None:
-        if replaced:
+        if replaced := known.keys() & rows.keys():
             retire(report, replaced)
         if rows:
-            insert()
+            like = DocumentResult(round_id=report.round_id, since=report.pk)
+            insert_rows(like, ["document", *_VARYING], rows.values())
 
     return write
 

@@ -15,6 +15,7 @@ from agreement.measures.pooling.intervals import unit_key
 from annotation.models import Assignment, Document
 from annotation.submissions import Submitted
 from annotation.work import Work
+from common.id_lists import id_list
 from projects.models import Member
 
 LIMIT = 2**63  # of a database's integers
@@ -56,12 +57,14 @@ def read_with_keys(
     submitted: QuerySet[Assignment], document_ids: Collection[int], salt: int = 0
 ) -> Iterator[tuple[Document, int, list[Submitted]]]:
     """Each document that has submissions, with the key of its stamp as it was when they were read."""
-    rows = submitted.filter(document__in=document_ids).order_by("document", "annotator")
+    rows = submitted.filter(document__in=id_list(document_ids)).order_by("document", "annotator")
     teams, submissions = defaultdict(list), defaultdict(list)
     for document, round_, annotator, name, pk, revision, work in rows.values_list(
         "document", "round", "annotator", "annotator__name", "pk", "revision", "submission"
     ):
         teams[document].append((annotator, unit_key(name), pk, revision))
         submissions[document].append(Submitted(round_, annotator, name, cast(Work, work)))
-    for own in Document.objects.filter(pk__in=teams).only("name", "text", "text_hash").order_by("pk"):
+    for own in (
+        Document.objects.filter(pk__in=id_list(teams)).only("name", "text", "text_hash").order_by("pk")
+    ):
         yield own, _key(salt, own.name, own.text_hash, teams[own.pk]), submissions[own.pk]

@@ -1,13 +1,15 @@
 """Annotators who disagree with the others far more than the others do among themselves."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import scipy  # It loads `special` on first use, which most pages never come to.
 
 from agreement.findings.advice import FALSE_ALARMS
 from agreement.measures.pooling.adding import Additive
+from common.counting import counts_of
 
 TIMES_OTHERS = 1.5
 LEAST_GAP = 0.05
@@ -80,7 +82,7 @@ class People(Additive):
         return sorted(found.items(), key=lambda entry: (-entry[1].excess, entry[0]))
 
     def _add_disputed(self, choices: Choices, against: dict[str, int], times: int) -> None:
-        camps, others = Counter(choices.values()), len(choices) - 1
+        camps, others = counts_of(choices.values()), len(choices) - 1
         for member, own in choices.items():
             against[member] += len(choices) - camps[own]
             leaning = self.leanings[member]
@@ -94,11 +96,12 @@ class People(Additive):
         for a worker with five documents as for one with thousands, however hard their documents are.
         """
         most = max(against.values())
-        for index, bet in enumerate(BETS):
-            scores = {member: bet * (count - most) / unit for member, count in against.items()}
-            mean = math.log(sum(map(math.exp, scores.values())) / len(scores))
-            for member, score in scores.items():
-                self.in_groups[member].evidence[index] += times * (score - mean)
+        for member, gains in zip(
+            against, _evidence(tuple([n - most for n in against.values()]), unit), strict=True
+        ):
+            evidence = self.in_groups[member].evidence
+            for index, gain in enumerate(gains):
+                evidence[index] += times * gain
 
     def _odd_in_pairs(self, needed: float) -> dict[str, Record]:
         """Two cannot outvote each other, so each is set against the pairs that they were not part of."""
@@ -117,3 +120,14 @@ class People(Additive):
                 if record.is_far and surprise > needed:
                     found[member] = record
         return found
+
+
+@lru_cache(1024)
+def _evidence(behind: tuple[int, ...], unit: float) -> list[tuple[float, ...]]:
+    """For each annotator, the logarithm of each bet's factor."""
+    by_bet = []
+    for bet in BETS:
+        scores = [bet * count / unit for count in behind]
+        mean = math.log(sum(map(math.exp, scores)) / len(scores))
+        by_bet.append([score - mean for score in scores])
+    return list(zip(*by_bet, strict=True))

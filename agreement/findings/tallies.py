@@ -22,6 +22,7 @@ from agreement.measures.scope import GIVEN
 from agreement.measures.shapes import PairResult
 from agreement.measures.spans.subgroups import MOST_PAIRED
 from agreement.structure.given import Start
+from common.counting import counts_of
 from curation.cases.case import SpanCase
 from guidelines.quotes import Quotes
 from guidelines.scheme import Scheme
@@ -88,7 +89,7 @@ class Tallies(Additive):
     def _add_spans(self, text: str, row: Listed, case: SpanCase) -> Choices:
         """Returns each annotator's category."""
         choices = {member: mark.category for member, mark in case.votes}
-        camps = Counter(choices.values())
+        camps = counts_of(choices.values())
         self.sources.count(row)
         self.spans.add(camps, len(case.annotators))
         self.missing.add(camps, len(case.annotators))

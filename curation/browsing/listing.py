@@ -3,12 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from math import ceil
 
 from django.db import connection, transaction
 
 from annotation.locks import lock_round
 from annotation.models import Round, Status
 from common.errors import Deleted
+from common.id_lists import id_list
 from common.inserting import insert_rows, refresh_statistics
 from curation.browsing.rows import COLUMNS, STATE, Row, describer_of, state_of
 from curation.browsing.stamps import stamps_of
@@ -20,7 +22,7 @@ from projects.actions.projects import lock_project
 
 # A round with no more submissions than this is brought up to date while its page is being asked for.
 MOST_AT_ONCE = 3000
-DOCUMENTS_A_WRITE = 250
+DOCUMENTS_A_WRITE = 300
 
 Stored = dict[Row, tuple[int, Row]]  # by document, key and camps: a row's id and its state
 
@@ -51,12 +53,15 @@ def refresh_changed(round_: Round, among: Sequence[int] | None, progress: Callab
     """Refresh the documents whose cases may have changed since they were listed. None stands for all."""
     now, listed = stamps_of(round_, among), ListedDocument.objects.filter(list__round=round_)
     then = dict(
-        (listed if among is None else listed.filter(document__in=among)).values_list("document", "stamp")
+        (listed if among is None else listed.filter(document__in=id_list(among))).values_list(
+            "document", "stamp"
+        )
     )
     ids = sorted({pk for pk, _ in now.items() ^ then.items()})
-    for start in range(0, len(ids), DOCUMENTS_A_WRITE):
-        progress(start / len(ids))
-        some = ids[start : start + DOCUMENTS_A_WRITE]
+    writes = ceil(len(ids) / DOCUMENTS_A_WRITE)
+    for done in range(writes):
+        progress(done / writes)
+        some = ids[len(ids) * done // writes : len(ids) * (done + 1) // writes]
         _rewrite(round_, some, {pk: now[pk] for pk in some if pk in now})
 
 
@@ -81,7 +86,7 @@ def refresh_documents(round_: Round, document_ids: Sequence[int]) -> None:
 def _rewrite(round_: Round, document_ids: Sequence[int], stamps: dict[int, int]) -> None:
     """Rewrite the rows that differ. They are worked out before the lock, and again if `stamps` are old."""
     rows = _rows(round_, document_ids)
-    write = _changes(round_, document_ids, rows)
+    write = _changes(round_, [*stamps], rows)
     is_on_its_own, began = not connection.in_atomic_block, time.monotonic()
     with transaction.atomic():
         lock_project(round_.project_id)
@@ -89,12 +94,14 @@ def _rewrite(round_: Round, document_ids: Sequence[int], stamps: dict[int, int])
             # An import may have added labels during the wait, and rows know labels by their places.
             round_.version = GuidelineVersion.objects.get(rounds=round_.pk)
         if (now := (stamps_of(round_, document_ids), _rows(round_, document_ids))) != (stamps, rows):
-            stamps, write = now[0], _changes(round_, document_ids, now[1])
-        write()
+            stamps, write = now[0], _changes(round_, [*now[0]], now[1])
         listing, _ = CaseList.objects.get_or_create(round=round_)
-        listing.documents.filter(document__in=document_ids).delete()
+        if not listing.documents.exists():
+            round_.cases.all().delete()  # Nothing says what these were made from.
+        write()
+        listing.documents.filter(document__in=id_list(document_ids)).delete()
         insert_rows(ListedDocument(list=listing), ["document", "stamp"], stamps.items())
-    if is_on_its_own and connection.vendor == "sqlite" and len(document_ids) >= DOCUMENTS_A_WRITE:
+    if is_on_its_own and connection.vendor == "sqlite" and 2 * len(document_ids) >= DOCUMENTS_A_WRITE:
         time.sleep(time.monotonic() - began)  # SQLite's writers do not queue, so they need a gap to get in.
 
 
@@ -105,7 +112,11 @@ def _revision(round_: Round) -> int:
 
 
 def _rows(round_: Round, document_ids: Sequence[int]) -> Stored:
-    rows = round_.cases.filter(document__in=document_ids).values_list(
+    """Only a document with a stamp has rows. To look for others, PostgreSQL would read all of a new round."""
+    stamped = ListedDocument.objects.filter(list__round=round_, document__in=id_list(document_ids))
+    if not (ids := list(stamped.values_list("document", flat=True))):
+        return {}
+    rows = round_.cases.filter(document__in=id_list(ids)).values_list(
         "document", "key", "camps", "pk", *STATE
     )
     return {row[:3]: (row[3], row[4:]) for row in rows}
@@ -114,7 +125,7 @@ def _rows(round_: Round, document_ids: Sequence[int]) -> Stored:
 def _changes(round_: Round, document_ids: Sequence[int], rows: Stored) -> Callable[[], None]:
     """A function that writes what differs. A case keeps its row, and so its id, for as long as its votes."""
     threads = defaultdict(list)
-    for thread in round_.threads.filter(document__in=document_ids):
+    for thread in round_.threads.filter(document__in=id_list(document_ids)):
         threads[thread.document_id].append(thread)
     stored, new, updates, describer = dict(rows), [], defaultdict(list), describer_of(round_.version.scheme)
     for gold in round_gold(round_, document_ids):
@@ -127,9 +138,10 @@ def _changes(round_: Round, document_ids: Sequence[int], rows: Stored) -> Callab
                 updates[now].append(pk)
 
     def write() -> None:
-        ListedCase.objects.filter(pk__in=[pk for pk, _ in stored.values()]).delete()
+        if stored:
+            ListedCase.objects.filter(pk__in=[pk for pk, _ in stored.values()]).delete()
         for state, ids in updates.items():
-            ListedCase.objects.filter(pk__in=ids).update(**dict(zip(STATE, state, strict=True)))
+            ListedCase.objects.filter(pk__in=id_list(ids)).update(**dict(zip(STATE, state, strict=True)))
         if new:
             insert_rows(ListedCase(round=round_), COLUMNS, new)
 

@@ -8,6 +8,7 @@ from itertools import combinations
 from operator import itemgetter
 from typing import Any
 
+from common.counting import counts_of
 from curation.browsing.structure import differences_in
 from curation.cases.case import (
     WAITS,
@@ -29,7 +30,7 @@ from guidelines.scheme import Question, Scheme
 
 LONGEST_DIFFERENCE = 40
 CAMP_DIGITS = 4
-MOST_KNOWN = 10_000  # patterns of answers
+MOST_KNOWN = 30_000  # patterns of answers
 DISPUTED = "?"  # stands before the place of a label that only some put in their set
 STATE = ("is_decided", "is_asked_again", "lacks_votes", "causes")
 # These hold for a case unless `differences` says otherwise.
@@ -124,8 +125,7 @@ class Describer:
 
     def __init__(self, scheme: Scheme) -> None:
         self.scheme, self._known = scheme, dict[Hashable, tuple[str, str, Row]]()
-        # A number is left out, since 1 and 1.0 are equal but are stored differently.
-        self._with_labels = {question.id for question in scheme.questions if question.labels}
+        self._numbers = {question.id for question in scheme.questions if question.kind == "number"}
 
     def listed(self, cases: Iterable[Case]) -> dict[str, tuple[str, Row | None, Case]]:
         """By key, each row's camps, its `values` if they are at hand, and its case."""
@@ -133,11 +133,12 @@ class Describer:
         if len(self._known) > MOST_KNOWN:
             self._known = {}
         for case in filter(is_listed, cases):
-            if case.question not in self._with_labels:
+            if not case.question or case.is_free_text:
                 found[case.key] = _camps(case)[0], None, case
                 continue
-            # A team gives the same labels over and over.
-            if (known := self._known.get(alike := (case.question, *case.votes, *case.annotators))) is None:
+            # A team gives the same answers over and over. 1 and 1.0 are equal, but are stored differently.
+            votes = [repr(case.votes)] if case.question in self._numbers else case.votes
+            if (known := self._known.get(alike := (case.question, *votes, *case.annotators))) is None:
                 values = self.values(case, key := case.key, "")
                 known = self._known[alike] = key, values[_CAMPS], values
             found[known[0]] = known[1], known[2], case
@@ -145,14 +146,16 @@ class Describer:
 
     def values(self, case: Case, key: str, text: str) -> Row:
         """Those of `COLUMNS` from the key on, ready for the database."""
-        fields = _ALIKE | stored(case) | differences(case, text, self.scheme)
+        fields = {**_ALIKE, **stored(case), **differences(case, text, self.scheme)}
         passages = json.dumps(fields["passages"]) if fields["passages"] else "[]"
         return key, *case.extent, passages, json.dumps(fields["votes"]), *_camps(case), *_described(fields)
 
 
 def _camps(case: Case) -> tuple[str, str]:
     """The row's `camps` and `dissenters`."""
-    said, numbers = _said(case), dict[Hashable, int]()
+    said: dict[int, Hashable] = dict.fromkeys(case.annotators)
+    said.update(case.votes)
+    numbers: dict[Hashable, int] = {}
     return _stored_camps(tuple(said), tuple([numbers.setdefault(own, len(numbers)) for own in said.values()]))
 
 
@@ -176,27 +179,32 @@ def differences(case: Case, text: str, scheme: Scheme) -> dict[str, Any]:
 
 
 def _of_spans(case: SpanCase, text: str, scheme: Scheme) -> dict[str, Any]:
-    camps, pairs = Counter(vote.said for vote in case.votes), _pairs(len(case.annotators))
-    starts, ends = {mark.start for mark in camps} or {0}, {mark.end for mark in camps} or {0}
-    distances = distances_of(scheme) if len(camps) > 1 else {}
-    between = sum(camps[u] * camps[v] * dissimilarity(u, v, distances) for u, v in combinations(camps, 2))
-    categories = {mark.category for mark in camps}
-    return {
+    camps, pairs = counts_of([said for _, said in case.votes]), _pairs(len(case.annotators))
+    categories, lacking = {mark.category for mark in camps}, max(0, pairs - _pairs(len(case.votes)))
+    found = {
         # As in gamma, a pair counts 1 unless both have a span here.
-        "disorder": (between + max(0, pairs - _pairs(len(case.votes)))) / (pairs or 1),
-        "is_missed": 0 < len({vote.member for vote in case.votes}) < len(case.annotators),
-        "differs_in_boundary": len({mark.edges for mark in camps}) > 1,
+        "disorder": lacking / (pairs or 1),
+        "is_missed": 0 < len(dict(case.votes)) < len(case.annotators),
         "differs_in_category": len(categories) > 1,
+        "categories": as_set(categories),
+    }
+    if len(camps) < 2:
+        return found
+    starts, ends = [mark.start for mark in camps], [mark.end for mark in camps]
+    distances = distances_of(scheme) if len(categories) > 1 else {}
+    between = sum([camps[u] * camps[v] * dissimilarity(u, v, distances) for u, v in combinations(camps, 2)])
+    return found | {
+        "disorder": (between + lacking) / (pairs or 1),
+        "differs_in_boundary": len({mark.edges for mark in camps}) > 1,
         "differs_in_attributes": len({(mark.category, mark.attributes) for mark in camps}) > len(categories),
         "leading": _words(text[min(starts) : max(starts)]),
         "trailing": _words(text[min(ends) : max(ends)]),
-        "categories": as_set(categories),
     }
 
 
 def _of_answers(case: AnswerCase, scheme: Scheme) -> dict[str, Any]:
     question = next(own for own in scheme.questions if own.id == case.question)
-    camps, answered = Counter(vote.said for vote in case.votes), len(case.votes)
+    camps, answered = counts_of([said for _, said in case.votes]), len(case.votes)
     empty = max(0, len(case.annotators) - answered)
     between = sum(camps[u] * camps[v] * _distance(u, v, question) for u, v in combinations(camps, 2))
     # People are not expected to write alike, so free text has a disorder but is no disagreement.
@@ -236,11 +244,6 @@ def _pairs(count: int) -> int:
 def _words(between_edges: str) -> str:
     plain = " ".join(between_edges.split()).lower() or (between_edges and " ")
     return plain if len(plain) <= LONGEST_DIFFERENCE else ""
-
-
-def _said(case: Case) -> dict[int, Hashable]:
-    """What each annotator said, or None."""
-    return dict.fromkeys(case.annotators) | {vote.member: vote.said for vote in case.votes}
 
 
 def _dissenters(said: Mapping[int, Hashable]) -> list[int]:

@@ -11,6 +11,7 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 
 from annotation.models import UNFINISHED, Round, Status
 from annotation.queue.models import QueuedDocument
+from common.id_lists import id_list
 from common.text import digest
 
 
@@ -18,7 +19,7 @@ def stamps_of(round_: Round, among: Sequence[int] | None) -> dict[int, int]:
     """By document that someone has submitted, a hash of all that its cases are made from."""
 
     def own(rows: QuerySet[Any]) -> QuerySet[Any]:
-        return (rows if among is None else rows.filter(document__in=among)).order_by()
+        return (rows if among is None else rows.filter(document__in=id_list(among))).order_by()
 
     others, submitted = defaultdict[int, list[Any]](list), Q(status=Status.SUBMITTED)
     # These are few, so it is quicker to ask first whether the round has any.

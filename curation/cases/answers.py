@@ -6,7 +6,7 @@ from annotation.submissions import Submitted
 from curation.cases.case import AnswerCase
 from curation.cases.votes import LabelVote
 from curation.models import Decision
-from guidelines.conditions import shown_questions
+from guidelines.conditions import holds
 from guidelines.kinds import Frozen, frozen, kind_of
 from guidelines.scheme import Question
 
@@ -16,20 +16,21 @@ def answer_cases(
 ) -> Iterator[AnswerCase]:
     """One for each question. Only those to whom a question was shown have a say in it."""
     sheets = [(submitted.annotator_id, submitted.work["answers"]) for submitted in submissions]
-    shown = {member: {own.id for own in shown_questions(questions, answers)} for member, answers in sheets}
+    hidden: dict[str, list[int]] = {}  # by question, the members who were not asked it
     for question in questions:
-        id_ = question.id
-        asked = [(member, answers.get(id_)) for member, answers in sheets if id_ in shown[member]]
-        case = AnswerCase(
-            question=id_,
-            votes=[LabelVote(member, frozen(said)) for member, said in asked if said is not None],
-            # Only an import can lack a required answer, and its annotator may never have been asked.
-            annotators=[member for member, said in asked if said is not None or not question.required],
-            unasked=[member for member, _ in sheets if id_ not in shown[member]],
-            is_free_text=question.kind == "text",
-        )
+        id_, rule, asked = question.id, question.shown_if, sheets
+        case = AnswerCase(question=id_, is_free_text=question.kind == "text")
+        if rule:
+            # An answer to a hidden question opens nothing.
+            before = hidden[rule.question]
+            unasked = [m for m, own in sheets if m in before or not holds(rule, own.get(rule.question))]
+            asked = [sheet for sheet in sheets if sheet[0] not in unasked]
+        case.unasked = hidden[id_] = unasked if rule else []
+        case.votes = [LabelVote(m, frozen(said)) for m, own in asked if (said := own.get(id_)) is not None]
+        # Only an import can lack a required answer, and its annotator may never have been asked.
+        case.annotators = [member for member, _ in (case.votes if question.required else asked)]
         # Where several groups' votes count together, each group can have a decision. The newest holds.
-        if decisions := [own for own in newest_first if own.question == id_]:
+        if decisions := newest_first and [own for own in newest_first if own.question == id_]:
             decision = decisions[0]
             if _has_news(case, decisions, question) or _have_come_to_agree(case, decision, question):
                 case.earlier = decision

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.db.models import TextChoices
@@ -29,6 +30,8 @@ WAITS = "waits for an earlier answer"  # why a question is open while the one in
 BY_CONDITION = "condition"  # what decided a question that is hidden
 GIVEN = "given"  # what decided a span that nobody could change
 WAITS_FOR_SPAN = "waits for a span"  # why a relation or chain is open while its spans are
+
+_end = attrgetter("end")
 
 Passage = Sequence[Mark]  # A stored relation or chain names a span case by the marks in it.
 Restated = Sequence[Sequence[Any]]  # See `Decision.restated`.
@@ -92,8 +95,8 @@ class SpanCase(_Case):
 
     @property
     def extent(self) -> tuple[int, int]:
-        marks = [vote.said for vote in self.votes] or self.marks
-        return (min([mark.start for mark in marks]), max([mark.end for mark in marks])) if marks else (0, 0)
+        marks = [said for _, said in self.votes] or self.marks
+        return (min(marks).start, max(map(_end, marks))) if marks else (0, 0)
 
     @property
     def key(self) -> str:

@@ -40,6 +40,8 @@ def dissimilarity(one: Mark, other: Mark, distances: Distances) -> float:
         position = max(position, _share_left_out_by_one(one, other))
     if one.category != other.category:
         return position**2 + distances.get((one.category, other.category), 1.0)
+    if one.attributes == other.attributes:
+        return position**2
     differing = {name for name, _ in set(one.attributes) ^ set(other.attributes)}
     given = {name for name, _ in one.attributes + other.attributes}
     return position**2 + ATTRIBUTE_WEIGHT * len(differing) / (len(given) or 1)
@@ -70,7 +72,9 @@ def undecided_groups(
     for _, *pair in sorted(_near_pairs(sorted(voters), distances)):
         if fixed and pair[0].edges != pair[1].edges and any(mark in fixed for mark in pair):
             continue
-        one, other = sorted((group_of[mark] for mark in pair), key=lambda group: group.is_decided)
+        one, other = group_of[pair[0]], group_of[pair[1]]
+        if one.is_decided:
+            one, other = other, one
         if one.is_decided or not one.members.isdisjoint(other.members):
             continue
         if other.is_decided:

@@ -33,8 +33,10 @@ def cases_of(
     newest_first = defaultdict(list)
     for decision in sorted(decisions, key=lambda decision: -decision.pk):
         newest_first[decision.kind].append(decision)
-    spans = list(_span_cases(submissions, newest_first[Kind.SPAN], scheme))
-    spans.sort(key=lambda case: (case.extent, case.options))
+    spans: list[SpanCase] = []
+    if newest_first or any(submitted.work["spans"] for submitted in submissions):
+        spans += _span_cases(submissions, newest_first[Kind.SPAN], scheme)
+        spans.sort(key=lambda case: (case.extent, case.options))
     cases: list[Case] = [*spans, *answer_cases(submissions, newest_first[Kind.ANSWER], scheme.questions)]
     has_chains = any(category.forms_chains for category in scheme.categories)
     if scheme.relations or has_chains:
@@ -76,7 +78,7 @@ def _span_cases(
     }
 
     def case_with(marks: Sequence[Mark]) -> SpanCase:
-        votes = sorted(SpanVote(member, mark) for mark in marks for member in voters[mark])
+        votes = sorted([SpanVote(member, mark) for mark in marks for member in voters[mark]])
         given = min((fixed[mark] for mark in marks if mark in fixed), default="") if fixed else ""
         return SpanCase(votes=votes, annotators=annotators, fixed=given)
 

@@ -105,8 +105,9 @@ def _vote(case: AnswerCase, question: Question, rule: Rule, weigh: Weigh | None)
 
 
 def _unanimous_labels(given: Sequence[Any], question: Question) -> dict[str, bool]:
-    stances = {label: {label in own for own in given} for label in question.labels}
-    return {label: own.pop() for label, own in stances.items() if len(own) == 1}
+    by_any = set().union(*given)
+    by_all = by_any.intersection(*given)
+    return {label: label in by_all for label in question.labels if label in by_all or label not in by_any}
 
 
 def _vote_on_label(case: AnswerCase, question: Question, given: list[Any], weigh: Weigh | None) -> None:

@@ -14,6 +14,7 @@ from annotation.queue.models import QueuedDocument
 from annotation.submissions import Submitted, batches_with_submissions
 from annotation.work import Work
 from common.errors import Deleted
+from common.id_lists import id_list
 from common.text import digest
 from curation.cases.case import AnswerCase, Case, Kind, SpanCase, StructureCase
 from curation.cases.matching import cases_of
@@ -163,11 +164,11 @@ def golden(
     for batch in batches_with_submissions(documents, assignments.filter(status=Status.SUBMITTED)):
         ids = [document.pk for document, _ in batch]
         decisions = defaultdict(list)
-        for decision in Decision.objects.filter(round__in=by_id, document__in=ids):
+        for decision in Decision.objects.filter(round__in=by_id, document__in=id_list(ids)):
             decisions[decision.round_id, decision.document_id].append(decision)
-        unfinished = assignments.filter(document__in=ids, status__in=UNFINISHED)
+        unfinished = assignments.filter(document__in=id_list(ids), status__in=UNFINISHED)
         under_way = set(unfinished.values_list("round", "document"))
-        wanting = QueuedDocument.objects.filter(round__in=by_id, document__in=ids, free__gt=0)
+        wanting = QueuedDocument.objects.filter(round__in=by_id, document__in=id_list(ids), free__gt=0)
         under_way.update(wanting.values_list("round", "document"))
         left_out = _left_out(by_id.values(), ids)
         for document, submissions in batch:
@@ -232,7 +233,7 @@ def _teams(rounds: Iterable[Round]) -> dict[int, tuple[int, ...]]:
 
 def round_gold(round_: Round, document_ids: Iterable[int]) -> Iterator[Gold]:
     """With every disagreement open that no lead has decided."""
-    return golden(Document.objects.filter(pk__in=list(document_ids)), [round_], Rule.GOLD)
+    return golden(Document.objects.filter(pk__in=id_list(document_ids)), [round_], Rule.GOLD)
 
 
 def document_gold(round_: Round, document_id: int) -> Gold:

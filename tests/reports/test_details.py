@@ -91,7 +91,7 @@ def test_only_what_a_submission_changes_is_tallied_listed_and_written(cast, monk
     )
     changed = resubmit(round_, cast.ann, "t0").document_id
     second = computed(round_)
-    assert len(tallied) == 1 < round_.memos.filter(kind="block").count()
+    assert sum(len(blocks) for _, blocks, _ in tallied) == 1 < round_.memos.filter(kind="block").count()
     assert [ids for _, ids, _ in listed] == [[changed]]
     assert [own.document_id for own in DocumentResult.objects.filter(since=second.pk)] == [changed]
     # The rows that the two reports share are set against each one's own chance agreement.

@@ -1,5 +1,7 @@
 """A single document's figures, which are set against its round's chance terms."""
 
+from functools import lru_cache
+
 from agreement.measures import results
 from agreement.measures.labels.answers import value_of
 from agreement.measures.labels.kappa import tally_item
@@ -12,6 +14,7 @@ from agreement.measures.results import Result, result
 from agreement.measures.shapes import Measures
 
 ON_LABELS = "fleiss_kappa_labels"
+_tally_of = lru_cache(1024)(tally_item)  # A team gives the same answers over and over.
 
 
 def document_measures(summary: Summary, ground: Ground) -> Measures:
@@ -46,7 +49,7 @@ def _on_labels(summary: Summary, ground: Ground) -> Result:
     if first.kind in ("number", "text"):
         return result(reason=results.NUMBERS if first.kind == "number" else results.FREE_TEXT)
     answers = summary["answers"].get(first.name, ())
-    if not (own := tally_item(value_of(answer, first) for answer in answers if answer is not None))["items"]:
+    if not (own := _tally_of(tuple([value_of(x, first) for x in answers if x is not None])))["items"]:
         return result(reason=results.TOO_FEW_ANSWERS)
     return result(observed := 1 - own["disagreement"], observed=observed, expected=0.0)
 

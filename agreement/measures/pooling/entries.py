@@ -140,6 +140,8 @@ def _items(topic: Topic, items: Sequence[Sequence[Any]]) -> Iterator[Entry]:
 
 def _item(topic: Topic, answers: Sequence[Any]) -> Entry:
     """Items with the same answers are counted together. The cache of `key_of` would take True for 1."""
+    if {*map(type, answers)} == {str}:
+        return key_of(topic, 0, *answers), _ONE
     return _encoded([topic, 0, *answers]).encode(), _ONE
 
 

@@ -141,10 +141,13 @@ class PeopleSums(Additive):
                 summary["annotators"], people_gamma.without_each(summary, ground), strict=False
             ):
                 left[name].append(part)
-        self.total.add(wholes, ground.samples)
+        if not wholes:
+            return
+        self.total.add_sums(of_all := people_gamma.sums_of(wholes, ground.samples))
         for name, own in removed.items():
             self.changes[name].add(left[name], ground.samples)
-            self.changes[name].add(own, ground.samples, sign=-1)
+            of_own = of_all if len(own) == len(wholes) else people_gamma.sums_of(own, ground.samples)
+            self.changes[name].add_sums(-of_own)
 
     def _pairs(self) -> list[PairResult]:
         pairs = sorted(self.pairs)

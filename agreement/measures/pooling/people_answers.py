@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,9 @@ from agreement.measures.results import Result, result
 
 Pair = tuple[str, str]
 Shared = list[tuple[Summary, int, int, int]]  # a pair's documents, with its number and two places in each
+
+
+_set_as_text = lru_cache(4096)(json.dumps)
 
 
 def sums_for(question: Question) -> "_Kappas | _Alphas":
@@ -170,7 +173,7 @@ class _Alphas(Additive):
         return alpha_without_each(counts, gone, within, self._distance(self._values))
 
     def _key(self, value: Any) -> Any:
-        return json.dumps(value) if self.question.kind == "set" else value
+        return _set_as_text(value) if self.question.kind == "set" else value
 
     @cached_property
     def _codes(self) -> dict[Any, int]:

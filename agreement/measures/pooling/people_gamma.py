@@ -69,18 +69,18 @@ class GammaSums(Additive):
     def __init__(self) -> None:
         self.sums: np.ndarray | None = None
 
-    def add(self, parts: Sequence[Part], samples: int, sign: int = 1) -> None:
+    def add(self, parts: Sequence[Part], samples: int) -> None:
         if parts:
-            self._add(sign * sums_of(parts, samples))
+            self.add_sums(sums_of(parts, samples))
 
     def dumped(self) -> list[Any]:
         return [] if self.sums is None else [packed(self.sums)]
 
     def absorb(self, dumped: list[Any]) -> None:
         for text in dumped:
-            self._add(unpacked(text).reshape(3, -1))
+            self.add_sums(unpacked(text).reshape(3, -1))
 
-    def _add(self, sums: np.ndarray) -> None:
+    def add_sums(self, sums: np.ndarray) -> None:
         self.sums = sums if self.sums is None else _plus(self.sums, sums)
 
 
@@ -90,14 +90,17 @@ def _plus(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def sums_of(parts: Sequence[Part], samples: int) -> np.ndarray:
-    samples = min(samples, *(len(part.chance["costs"]) for part in parts))
+    samples = min(samples, *[len(part.chance["costs"]) for part in parts])
     numbers, no_gaps = list[float](), [0.0] * samples
     for (cost, spans, gap), chance, _ in parts:
         numbers += cost, *chance["costs"][:samples], spans, *chance["spans"][:samples]
         numbers += gap, *(chance["gaps"][:samples] or no_gaps)
     # NumPy is several times slower at reading a list.
     table = np.frombuffer(array("d", numbers)).reshape(len(parts), 3, -1)
-    table[:, 1] /= [[part.places] for part in parts]
+    if len(parts) == 1:
+        table[0, 1] /= parts[0].places
+        return table[0]
+    table[:, 1] /= np.array([part.places for part in parts])[:, None]
     return table.sum(axis=0)
 
 
