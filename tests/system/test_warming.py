@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from accordant import cli
+from accordant import starting
 from tests.support.servers import wait_until
 
 
@@ -20,6 +20,6 @@ def test_compiled_code_goes_to_the_home_only_if_it_has_no_other_place(settings, 
 
     monkeypatch.setattr(os, "environ", {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"})
     monkeypatch.setattr(os, "access", access)
-    cli._find_room_for_compiled_code()
+    starting._find_room_for_compiled_code()
     expected = str(settings.ACCORDANT_HOME / "compiled") if writable == "neither" else None
     assert os.environ.get("NUMBA_CACHE_DIR") == expected
