@@ -76,6 +76,7 @@ def test_the_lowest_declared_versions_take_a_spreadsheet_to_a_report(uv, site, t
         "optional-dependencies"
     ]
     uv("pip", "install", "--python", prefix, *lowest, "--requirements", "requirements.txt", *extras["sso"])
+    uv("pip", "install", "--python", prefix, "--no-deps", "--editable", ".")
     site.command[0] = str(prefix / "bin/python")
     site.env["NUMBA_CACHE_DIR"] = str(tmp_path / "compiled")  # Or it would replace the checkout's.
     site.evaluate(IMPORT_EVERY_MODULE)
