@@ -100,7 +100,8 @@ def _draw_points(
     """Like points are drawn in one call, since each call takes milliseconds."""
     for is_exact in True, False:
         if alike := {x: own for x, own in measures.items() if own["exact"] == is_exact}:
-            style = _point(next(iter(alike.values())), color) | ({"markersize": 4} if is_dense else {})
+            style = _point(next(iter(alike.values())), color)
+            style.update({"markersize": 4} if is_dense else {})
             values = [own["value"] or 0 for own in alike.values()]
             axes.plot(list(alike), values, linestyle="", marker=marker, **style)
     if bars := [(x, *own["interval"]) for x, own in measures.items() if own["interval"]]:

@@ -120,8 +120,8 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
         people = [p for p in Member.objects.filter(project=round_.project).order_by("name") if p.pk in counts]
         people.sort(key=lambda person: (-counts[person.pk]["left"], -counts[person.pk]["total"]))
         totals = Counter(dict.fromkeys(["total", "left"], free_places([round_]).get(round_.pk, 0)))
-        for own in counts.values():
-            totals.update(own)
+        for count in counts.values():
+            totals.update(count)
         context |= {
             "counts": counts,
             "people": Paginator(people, ANNOTATORS_A_PAGE).get_page(request.GET.get("people")),
