@@ -8,8 +8,9 @@ from django.db.models import Count, Q
 
 from agreement import measures
 from agreement.computing.memos import Memos
+from agreement.computing.same_spans import has_evidently_given_spans
 from agreement.computing.stamps import Stamp, stamps_of
-from agreement.inputs import attributes_of, has_evidently_given_spans, measurable, questions_of, structure_of
+from agreement.inputs import attributes_of, measurable, questions_of, structure_of
 from agreement.measures.comparing.basis import Team, Teams
 from agreement.measures.comparing.evidence import Evidence, missing_in
 from agreement.measures.shapes import Figures

@@ -5,10 +5,9 @@ from typing import Any
 
 from agreement import measures
 from agreement.measures.inputs import Answer, Relation
-from agreement.measures.structures.evidently_given import were_spans_given, with_spans_given
-from annotation.assistance.reliability import measured_submissions
-from annotation.models import Document, Round
-from annotation.submissions import Submitted, with_submissions
+from agreement.measures.structures.evidently_given import with_spans_given
+from annotation.models import Document
+from annotation.submissions import Submitted
 from annotation.work import Span, Work, chains_of
 from common.errors import Refusal
 from guidelines.scheme import Attribute, Question, Scheme
@@ -59,16 +58,6 @@ def _asked(own: Question | Attribute) -> measures.Question:
 
 def measurable_attributes(values: Mapping[str, Any]) -> tuple[tuple[str, Answer], ...]:
     return tuple((name, YES_OR_NO[x] if isinstance(x, bool) else x) for name, x in sorted(values.items()))
-
-
-def has_evidently_given_spans(round_: Round) -> bool:
-    """Whether the round was made elsewhere on given spans, although its file did not say so."""
-    scheme = round_.version.scheme
-    if round_.given or not structure_of(scheme).links_spans:
-        return False
-    submitted = measured_submissions(round_)
-    entries = with_submissions(Document.objects.filter(pk__in=submitted.values("document")), submitted)
-    return were_spans_given(measurable(*entry, scheme) for entry in entries)
 
 
 def measurable(

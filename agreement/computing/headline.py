@@ -3,8 +3,8 @@
 from typing import Any
 
 from agreement.computing import parts, storing
+from agreement.computing.same_spans import has_evidently_given_spans
 from agreement.computing.whole import Measured, parts_to_align
-from agreement.inputs import has_evidently_given_spans
 from agreement.measures.shapes import Figures
 from agreement.models import Measurement, Report
 from agreement.structure.families import documents_with, families_in

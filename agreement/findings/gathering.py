@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
+from agreement.computing.same_spans import has_evidently_given_spans
 from agreement.computing.whole import Measured
 from agreement.findings import coverage
 from agreement.findings.advice import Advice
@@ -14,7 +15,6 @@ from agreement.findings.merging import confusion_advice, merged_kappa
 from agreement.findings.outliers import outlier_advice
 from agreement.findings.rare import rare_categories
 from agreement.findings.tallies import Tallies
-from agreement.inputs import has_evidently_given_spans
 from agreement.measures.inputs import is_anonymous
 from agreement.measures.scope import GIVEN
 from agreement.measures.shapes import Measures

@@ -11,7 +11,8 @@ from django.db import transaction
 
 from agreement import measures
 from agreement.actions import project_parameters, usual_parameters
-from agreement.inputs import has_evidently_given_spans, measurable, questions_of, settings_for, structure_of
+from agreement.computing.same_spans import has_evidently_given_spans
+from agreement.inputs import measurable, questions_of, settings_for, structure_of
 from agreement.measures.chance.sampling import Pulse
 from agreement.measures.comparing.basis import MOST_DOCUMENTS
 from agreement.measures.comparing.pairwise import MOST_PAIRS, pair_terms, pairs_among

@@ -7,17 +7,19 @@ import pytest
 from agreement.actions import request_report
 from agreement.anchoring.measuring import anchoring_of
 from agreement.comparing import comparisons
-from agreement.computing import details
+from agreement.computing import details, same_spans
 from agreement.findings import merged_gamma
 from agreement.measures import Settings
 from agreement.measures.comparing import basis, comparison
 from agreement.measures.pooling import blocks
 from agreement.measures.pooling.intervals import unit_key
+from agreement.measures.structures import evidently_given
 from agreement.models import Comparison, DocumentResult, Memo
 from agreement.queries import latest_report
 from common.errors import Refusal
 from curation.browsing import listing
 from curation.decisions import decide, withdraw
+from curation.models import ListedDocument
 from jobs.queue import run_here
 from projects.models import Project
 from tests.exchange.files import jsonl, load
@@ -183,3 +185,31 @@ def test_merged_gamma_is_worked_out_again_only_if_its_sample_has_changed(monkeyp
         load("Simulated", jsonl(entry | {"annotations": [{"annotator": "late", "spans": []}]}))
         computed(Project.objects.get().rounds.get())
         assert len(measured) == times
+
+
+def test_rows_without_a_stamp_are_listed_afresh(cast):
+    round_ = moods(cast, 3)
+    listing.refresh(round_)
+    before = sorted(round_.cases.values_list("document", "key"))
+    ListedDocument.objects.all().delete()
+    listing.refresh(round_)
+    assert len(before) == 3 and sorted(round_.cases.values_list("document", "key")) == before
+
+
+def test_identical_spans_are_read_again_only_near_a_change(cast, monkeypatch):
+    monkeypatch.setattr(same_spans, "FIRST_DOCUMENTS", 1)
+    monkeypatch.setattr(same_spans, "IDS_A_MEMO", 1)
+    monkeypatch.setattr(evidently_given, "TOO_MANY_ALIKE", 8)
+    scheme = {"categories": [{"id": "thing", "name": "Thing", "forms_chains": True}]}
+    texts = {f"t{number}": "one two" for number in range(4)}
+    round_ = make_round(cast.project, [cast.ann, cast.bob], texts=texts, scheme=scheme, name="R")
+    spans = [{"id": f"s{at}", "start": at, "end": at + 3, "category": "thing", "chain": "c"} for at in (0, 4)]
+    round_.assignments.update(status="submitted", revision=1, submission={"spans": spans, "answers": {}})
+    assert same_spans.has_evidently_given_spans(round_)
+    read, last = calls_of(monkeypatch, same_spans, "_read"), round_.assignments.latest("document")
+    for revision, end, is_given in (2, 6, False), (3, 7, True):
+        last.revision, last.submission["spans"][1]["end"] = revision, end
+        last.save()
+        read.clear()
+        assert same_spans.has_evidently_given_spans(round_) == is_given
+        assert [ids for _, ids in read[1:]] == [[last.document_id]]

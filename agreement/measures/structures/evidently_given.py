@@ -14,18 +14,36 @@ SAME_SPANS = (
 )
 
 
+# How many passages all marked, and whether anyone linked some. None if they differ, or a span is fixed.
+Alike = tuple[int, bool] | None
+
+
 def were_spans_given(documents: Iterable[Document]) -> bool:
     """Whether people linked many spans, and differ on none. It stops reading at the first difference."""
+    return are_enough([alike_in(documents)])
+
+
+def alike_in(documents: Iterable[Document]) -> Alike:
     passages, has_links = 0, False
     for document in documents:
         if any(fixed_of(span) for own in document.submissions for span in own.spans):
-            return False
+            return None
         if len(document.submissions) > 1:
             first, *others = map(_said, document.submissions)
             if any(other != first for other in others):
-                return False
+                return None
             passages += len(first)
             has_links = has_links or any(own.relations or own.chains for own in document.submissions)
+    return passages, has_links
+
+
+def are_enough(parts: Iterable[Alike]) -> bool:
+    """`were_spans_given`, from what `alike_in` found in each part of the documents."""
+    passages, has_links = 0, False
+    for part in parts:
+        if part is None:
+            return False
+        passages, has_links = passages + part[0], has_links or part[1]
     return has_links and passages >= TOO_MANY_ALIKE
 
 
