@@ -7,7 +7,6 @@ import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from agreement.actions import compute_reports
 from agreement.pooled.sums import current_sums
@@ -32,12 +31,17 @@ def kind_of(sql):
 
 
 def queries_of(pages):
-    counts = Counter()
+    counts, queries = Counter(), []
+
+    def noted(execute, sql, *rest):  # Django's own log lacks the text of some queries on PostgreSQL.
+        queries.append(sql)
+        return execute(sql, *rest)
+
     for client, reader, path, address in pages:
-        connection.queries_log.clear()
-        with CaptureQueriesContext(connection) as queries:
+        queries.clear()
+        with connection.execute_wrapper(noted):
             assert client.get(address, follow=True).status_code == 200, (reader, path)
-        counts.update((reader, path, kind_of(query["sql"] or "")) for query in queries)
+        counts.update((reader, path, kind_of(sql)) for sql in queries)
     # Each check for blindness first looks up the reader's queues. The check's own query is counted.
     for key in [
         key for key in counts if key[2].startswith('"annotation_queue"') and '"annotation_round"' in key[2]
