@@ -10,8 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
-from jobs.models import Job
-from jobs.run import BETWEEN_TURNS
+from jobs.models import BETWEEN_TURNS, Job
 
 logger = logging.getLogger(__name__)
 

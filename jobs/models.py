@@ -1,9 +1,14 @@
+from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+
+# Each part's turn is this much later than the one before. So a small job passes most of a large one,
+# and yet every part's turn comes.
+BETWEEN_TURNS = timedelta(seconds=10)
 
 
 class JobStatus(models.TextChoices):

@@ -4,7 +4,6 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +14,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs.announcing import announce
-from jobs.models import Job, JobStatus, Lane
+from jobs.models import BETWEEN_TURNS, Job, JobStatus, Lane
 
 Arguments = dict[str, Any]
 OnProgress = Callable[[float, str], None]
@@ -23,9 +22,6 @@ OnProgress = Callable[[float, str], None]
 SECONDS_BETWEEN_CHECKS = 0.25
 MESSAGE_LENGTH = 200
 MOST_SHORT_PARTS = 2
-# Each part's turn is this much later than the one before. So a small job passes most of a large one,
-# and yet every part's turn comes.
-BETWEEN_TURNS = timedelta(seconds=10)
 
 
 class ClaimLost(Exception):

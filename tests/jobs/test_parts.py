@@ -4,9 +4,8 @@ from django.db.models import F
 from common.errors import Refusal
 from jobs import queue
 from jobs.execution import claim, execute
-from jobs.models import Job, Lane
+from jobs.models import BETWEEN_TURNS, Job, Lane
 from jobs.registry import handler
-from jobs.run import BETWEEN_TURNS
 from jobs.worker import OVERDUE, run_job
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -44,7 +44,7 @@ def test_a_deleted_demo_does_not_come_back_when_the_server_starts(cast, client_o
     Project.objects.filter(pk=cast.project.pk).update(is_simulated=True)
     client_of(cast.lead).delete(f"/api/v1/projects/{cast.project.pk}/?confirm=Letters")
     monkeypatch.setattr(serve, "serve", lambda *arguments: None)
-    monkeypatch.setattr(serve, "supervised_workers", nullcontext)
+    monkeypatch.setattr(serve, "embedded_workers", nullcontext)
     settings.ADMITS_OTHERS = False
     call_command("serve", "--demo", "--port", str(free_port()))
     assert [project.name for project in Project.objects.all()] == ["Elsewhere"]

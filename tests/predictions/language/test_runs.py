@@ -249,7 +249,7 @@ def test_a_killed_worker_loses_no_stored_answer(cast, posts, server, site, reque
     wait_until(lambda: len(server.requests) == 8 and answered.count() == 5)
     under_way = set(server.texts()) - set(answered.values_list("document__text", flat=True))
 
-    [worker] = workers.children()
+    [worker] = (own for own in workers.children() if own.cmdline()[-1] == "network")
     worker.kill()
     worker.wait(30)
     held.let_go.set()
