@@ -21,12 +21,14 @@ from tests.support.cast import submit
 
 
 @pytest.mark.parametrize("gone", ["report", "document", "round", "project"])
-def test_a_part_whose_subject_has_gone_ends_quietly(cast, caplog, gone):
+def test_a_part_whose_subject_has_gone_ends_quietly(cast, caplog, gone, monkeypatch):
+    monkeypatch.setattr("agreement.computing.parts.WORK_A_PART", 1)
     for member in cast.ann, cast.bob:
+        submit(cast.round, member, "lovelace", mood="neutral")
         document = submit(cast.round, member, "curie", [("Warsaw", "place")], mood="neutral").document
     job = request_report(cast.round).job
     execute(claim(job.pk))
-    running = claim(job.parts.get().pk)
+    running = claim(job.parts.last().pk)
     if gone == "report":
         request_report(cast.round, {"seed": 1})
     else:
