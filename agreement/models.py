@@ -55,7 +55,7 @@ class Report(models.Model):
         try:
             super().refresh_from_db(*args, **kwargs)
         except Report.DoesNotExist:
-            empty = {"findings": {}, "by_annotator": {"pairs": [], "annotators": []}}
+            empty: dict[str, Any] = {"findings": {}, "by_annotator": {"pairs": [], "annotators": []}}
             if not (fields := kwargs.get("fields")) or not empty.keys() >= set(fields):
                 raise
             vars(self).update({name: empty[name] for name in fields})
@@ -75,7 +75,7 @@ class Report(models.Model):
         """Its rows. All are there only while it is the round's latest."""
         on_labels = (self.original or self).figures["measures"]["fleiss_kappa_labels"]
         rows = DocumentResult.objects.filter(DocumentResult.of_report(self.pk), round=self.round_id)
-        return rows.annotate(expected=Value(on_labels["expected"], models.FloatField()))
+        return rows.annotate(expected=Value(on_labels["expected"], models.FloatField()))  # type: ignore[no-redef]
 
     @property
     def start(self) -> "Start":

@@ -24,7 +24,7 @@ PREVIEW_LENGTH = 400
 
 def progress(assignments: QuerySet[Assignment], by: str) -> dict[int, dict[str, int]]:
     """Count assignments by status, for each "round" or "annotator". Withdrawn ones are not in the total."""
-    counts = defaultdict(Counter[str])
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
     # These groups follow an index, so the database neither sorts nor reads the rows.
     groups = assignments.order_by().values("round", "annotator", "status").annotate(count=Count("*"))
     for group in groups:

@@ -28,7 +28,7 @@ def is_unnoticed() -> Q:
     has_ended = (
         Q(part_of=None) | Q(part_of__kind=SetKind.GROUPS) | Q(part_of__discussion_opened_at__isnull=False)
     )
-    return _has_changed() & (has_ended | ~Exists(at_work))
+    return _has_changed() & (has_ended | ~Q(Exists(at_work)))
 
 
 def _has_changed() -> Q:

@@ -1,8 +1,10 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def cancel_reports(apps, schema_editor):
+def cancel_reports(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """One that is under way would go on without the measurements that it had made."""
     jobs = apps.get_model("jobs", "Job").objects.filter(kind__in=["report", "report.align", "report.sample"])
     jobs.filter(status__in=["queued", "running", "waiting"]).update(status="cancelled", claim=None)

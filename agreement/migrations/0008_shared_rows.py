@@ -1,5 +1,9 @@
+from typing import Any
+
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # A new table is quicker to fill than the old one is to alter. Only each round's latest report has rows.
 COPY = """
@@ -10,17 +14,17 @@ WHERE report.id IN (SELECT max(id) FROM agreement_report WHERE finished_at IS NO
 """
 
 
-def copy_rows(apps, schema_editor):
+def copy_rows(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     if schema_editor.connection.vendor == "postgresql":  # It alters no table while checks are pending.
         schema_editor.execute("SET CONSTRAINTS ALL IMMEDIATE")
     schema_editor.execute(COPY)
 
 
-def key_to(model, **options):
+def key_to(model: str, **options: Any) -> Any:
     return models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=model, **options)
 
 
-def own_key():
+def own_key() -> Any:
     return models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
 
 

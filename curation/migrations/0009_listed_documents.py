@@ -1,5 +1,7 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # No document has this stamp, so the next refresh looks at each that has rows.
 UNKNOWN_STAMPS = """
@@ -9,7 +11,7 @@ FROM curation_listedcase listed JOIN curation_caselist list ON list.round_id = l
 """
 
 
-def add_stamps(apps, schema_editor):
+def add_stamps(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     if schema_editor.connection.vendor == "postgresql":  # It alters no table while checks are pending.
         schema_editor.execute("SET CONSTRAINTS ALL IMMEDIATE")
     schema_editor.execute(UNKNOWN_STAMPS)

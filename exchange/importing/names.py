@@ -89,7 +89,7 @@ class Annotators:
 
     def _spelt_like(self, name: str) -> list[str]:
         form = forms_of(name)[1]
-        found = self._spelt.get(form) or self._spelt.get(veiled(form), ())
+        found = self._spelt.get(form) or self._spelt.get(veiled(form), set())
         return [name] if name in self._members else sorted(found)
 
     def _ask(self, name: str, members: list[str], place: str, relation: str) -> None:

@@ -153,7 +153,7 @@ def _settle(pool: Pool, stride: float, sweeps: int) -> tuple[float, float]:
         for sweep in range(sweeps):  # the first visits every group, and the others only those in use
             due, used = used, 0
             for place in range(due):
-                group = visited[place] if sweep else np.uint32(place)
+                group = visited[place] if sweep else np.uint32(place)  # type: ignore[assignment]
                 excess, size = -costs[group], sizes[group]
                 for at in range(size):
                     excess += prices[members[group, at]]

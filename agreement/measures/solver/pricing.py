@@ -89,12 +89,12 @@ def cheapest(
                         weight, owner, live[:count], pull, relief, member, fine, needed, work, lowest
                     )
                     steps += spent
-            counts[depth], branch, most = count, -1, -1.0
+            counts[depth], branch, most = count, -1, -1.0  # type: ignore[assignment]
             for i in range(count):
                 merit = work[_STRAIN, live[i]] * (1.0 if work[_OWN, live[i]] < 0 else 1e-3)
                 if merit > most:
                     branch, most = np.int64(live[i]), merit
-            depth -= branch < 0
+            depth -= branch < 0  # type: ignore[assignment]
     return floor - _SLACK, min(filled, len(found)), steps
 
 
@@ -159,14 +159,14 @@ def _narrow(
     for member in members:
         room = -pull[member] - relief[member]
         if room < -_SLACK:
-            return member, 0, steps
+            return member, 0, steps  # type: ignore[return-value]
         if strain[member] > most * (room + 1e-9):
             tightest, most = member, strain[member] / (room + 1e-9)
     room, kept = -pull[tightest] - relief[tightest] + _SLACK, 0
     for v in live:
         live[kept] = v
         kept += (weight[tightest, v] < room) & (pull[v] + relief[v] < 0)
-    return tightest, kept, steps
+    return tightest, kept, steps  # type: ignore[return-value]
 
 
 @compiled
@@ -247,7 +247,7 @@ def _prune(
                 best[u] = least - closes * least
             for u in range(low, high if share > 0 else low):
                 field[u] += share * max(weight[v, u], 0.0)
-        steps += len(live) * (10 + np.int64(high - low) // 2)
+        steps += len(live) * (10 + np.int64(high - low) // 2)  # type: ignore[assignment]
         before, bound = bound, 0.0
         for v in live:
             own[v] = pull[v] + fine * weight[member, v] + helped[v]
