@@ -28,18 +28,27 @@ class FromTheNearerEnd(Paginator):
         if start <= FEW_TO_SKIP or not isinstance(rows, QuerySet):
             return super().page(number)
         end, has_objects = min(start + self.per_page, self.count), not rows.query.values_select
-        keys = rows.values_list("pk", flat=True) if has_objects else rows
+        # An annotation can turn out to be a constant, which PostgreSQL orders by only if it is selected.
+        sorting = [name for name in _ordered_by(rows) if name in rows.query.annotation_select]
+        keys = rows.values_list("pk", *sorting) if has_objects else rows
         if self.count - end < start:
             found = list(keys.reverse()[self.count - end : self.count - start])[::-1]
         else:
             found = list(keys[start:end])
-        return Page(list(rows.filter(pk__in=found)) if has_objects else found, number, self)
+        if has_objects:
+            found = list(rows.filter(pk__in=[key[0] for key in found]))
+        return Page(found, number, self)
+
+
+def _ordered_by(rows: QuerySet[Any, Any]) -> list[str]:
+    order = rows.query.order_by or rows.model._meta.ordering
+    return [own.lstrip("-") for own in order if isinstance(own, str)]
 
 
 def _without_ties(rows: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
     """Tied rows could be on two pages or on none. A query for distinct values is ordered by all of them."""
     order = rows.query.order_by or rows.model._meta.ordering
-    names = {own.lstrip("-").removesuffix("_id") for own in order if isinstance(own, str)}
+    names = {name.removesuffix("_id") for name in _ordered_by(rows)}
     keys = [("pk",), ("id",), *(own.fields for own in rows.model._meta.total_unique_constraints)]
     is_strict = rows.query.distinct or any(map(names.issuperset, keys))
     return rows if is_strict else rows.order_by(*order, "pk")

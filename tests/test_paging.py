@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 from django.db import OperationalError, connection
+from django.db.models import Exists
 from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Document
@@ -31,6 +32,7 @@ def test_every_row_is_on_one_page_in_order_even_among_ties(documents, rf, size):
         (documents.order_by("-length"), ordered),
         (documents.order_by("-length").values_list("name", flat=True), [own.name for own in ordered]),
         (documents.order_by("pk").reverse(), sorted(ordered, key=lambda own: -own.pk)),
+        (documents.annotate(never=Exists(documents.none())).order_by("-never", "-length"), ordered),
         (lengths, sorted({own.length for own in ordered})),
     ]:
         for start in range(0, len(expected), size):

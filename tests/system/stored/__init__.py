@@ -55,6 +55,9 @@ def assert_holds_all_of(release, content, *, but=()):
         # A decision's label was text, and is now a JSON value of any kind.
         for decision in now["curation_decision"]:
             decision["label"] = json.loads(decision["label"])
+        # A document's figures belong to its round, from one report on.
+        for result in now["agreement_documentresult"]:
+            result |= {"report_id": result["since"], "measures": result["own_measures"]}
         # A program's predictions for a round are now a run.
         runs = {
             run["id"]: {"round_id": run["round_id"], "program": run["model"]}
