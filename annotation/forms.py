@@ -1,4 +1,4 @@
-from statistics import mode
+from statistics import multimode
 from typing import Any, cast
 
 from django import forms
@@ -128,7 +128,7 @@ def rerun_of(round_: Round) -> dict[str, Any]:
         "version": latest_version(round_.project, round_.version.guideline),
         "source": str(round_.pk),
         "annotators": people,
-        "annotators_per_document": min(mode(sizes), len(people)) if is_shared_out else None,
+        "annotators_per_document": min(max(multimode(sizes)), len(people)) if is_shared_out else None,
     }
 
 

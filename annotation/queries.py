@@ -89,7 +89,7 @@ def latest_teams(assignments: QuerySet[Assignment]) -> dict[int, list[int]]:
 
 def team_sizes(round_: Round) -> list[int]:
     """The size of each of the round's `latest_teams`."""
-    teams = _in_teams(round_.assignments.all()).order_by("document").values("document")
+    teams = _in_teams(round_.assignments.all()).order_by().values("document")
     return list(teams.annotate(size=Count("*")).values_list("size", flat=True))
 
 

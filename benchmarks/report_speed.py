@@ -33,11 +33,11 @@ def forget() -> None:
 
     from agreement.models import Upkeep
     from annotation.models import Round
-    from curation.models import CaseList, ListedCase
+    from curation.models import CaseList, ListedCase, ListedDocument
 
     round_ = Round.objects.get()
     Upkeep.objects.update_or_create(round=round_, defaults={"revision": round_.revision})
-    models = {*apps.get_app_config("agreement").get_models(), ListedCase, CaseList} - {Upkeep}
+    models = {*apps.get_app_config("agreement").get_models(), ListedCase, ListedDocument, CaseList} - {Upkeep}
     with connection.cursor() as cursor:
         cursor.execute(f"TRUNCATE {', '.join(model._meta.db_table for model in models)} CASCADE")
 
