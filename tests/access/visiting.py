@@ -91,7 +91,7 @@ def address(world, route, ids):
         "settle-flag": {"note_id": ids["flag_id"]},
         **{name: {"run_id": world.language_run.pk} for name in OF_A_LANGUAGE_MODEL},
         "manual-page": {"name": "tutorial"},
-        "manual-picture": {"name": "overview"},
+        "manual-picture": {"name": "editor"},
         "study-chart": {"name": ids.get("chart", "accuracy")},
         **{name: {"run_id": world.learnt.pk} for name in OF_THE_LEARNER},
     }
