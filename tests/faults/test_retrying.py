@@ -88,6 +88,6 @@ def test_a_job_that_failed_is_tried_again_from_its_page(live_server, cast, page,
     assert not took_effect()
 
     page.get_by_role("button", name=button, exact=True).click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    expect(page.get_by_text("No worker is running")).to_be_visible()
     assert run_here(Job.objects.get(status=JobStatus.QUEUED)).status == JobStatus.DONE
     assert took_effect()
