@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from agreement.measures import MEASURES, Document, Settings, Span, Submission, measure, results
+from agreement.measures import MEASURES, Document, Settings, Span, Submission, measure, results, using_cores
 from agreement.measures.chance.donors import Outline
 from agreement.measures.pooling.summaries import complete, donor_ids, lacks, pool, samples_wanted, summarize
 from agreement.measures.pooling.summary import outline_of
@@ -115,9 +115,13 @@ def test_only_changes_no_value(chance):
         measure(documents, only=["gama"])
 
 
-def test_the_pulse_comes_within_one_large_document():
-    spans = [Span(start, start + 5, "A") for start in range(0, 200_000, 20)]
-    pulses = []
-    document = Document("d", "", [Submission("a", spans), Submission("b", spans)])
-    measure([document], settings=Settings(samples=30), progress=pulses.append, only=["gamma"])
-    assert len(pulses) > 8
+@pytest.mark.parametrize("cores", [1, 2])
+def test_the_pulse_comes_within_one_large_document(cores):
+    def pulses(length):
+        spans, found = [Span(start, start + 5, "A") for start in range(0, length, 20)], []
+        document = Document("d", "", [Submission("a", spans), Submission("b", spans)])
+        with using_cores(cores):
+            measure([document], settings=Settings(samples=30), progress=found.append, only=["gamma"])
+        return len(found)
+
+    assert pulses(800_000) > 2 * pulses(200)
