@@ -161,7 +161,6 @@ class Visitor:
                 response = getattr(self.client, method.lower())(path, body or {}, **options)
                 content = response.getvalue()
             transaction.set_rollback(True)
-        written |= {
-            query["sql"].split('"')[1] for query in connection.queries if query["sql"].startswith("COPY")
-        }
+        statements = [query["sql"] or "" for query in connection.queries]  # Not every cursor has the text.
+        written |= {sql.split('"')[1] for sql in statements if sql.startswith("COPY")}
         return Answer(route.name, f"{method} {path}", response, content, written)
