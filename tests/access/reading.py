@@ -108,7 +108,7 @@ def everything_for(world, member):
     # A group's part is an ordinary round, so the choices of its pages are not tried again.
     tried = [*((ids, True) for ids in subjects(world)), *((ids, False) for ids in subjects_in_groups(world))]
     for (ids, in_full), route in product(tried, routes()):
-        if route.name in ("api-schema", "reset-password"):  # Slow, and about no project.
+        if route.name in ("api-schema", "reset-password", "manual-picture"):  # They are about no project.
             continue
         if not in_full and member.is_lead and "round_id" in route.parameters and route.name not in OF_A_PART:
             continue
