@@ -45,13 +45,18 @@ export function buildQuires(sheets) {
   });
 }
 
+/** @param {IntersectionObserverEntry[]} entries */
+export function farOnes(entries) {
+  return entries.filter(({ isIntersecting }) => !isIntersecting).map(({ target }) => target);
+}
+
 /**
  * Let the browser skip the sheets or quires that have left the window, or each frame would cost more the more
  * has been read. They keep their marks and their height, so nothing moves.
- * @param {IntersectionObserverEntry[]} entries
+ * @param {Element[]} elements
  */
-export function restFarOnes(entries) {
-  const far = entries.flatMap(({ target, isIntersecting }) => (!isIntersecting && target.matches(".drawn") ? [/** @type {HTMLElement} */ (target)] : []));
+export function rest(elements) {
+  const far = /** @type {HTMLElement[]} */ (elements.filter((element) => element.matches(".drawn")));
   const heights = far.map((element) => element.getBoundingClientRect().height);
   far.forEach((element, at) => {
     element.style.containIntrinsicHeight = `${heights[at]}px`;

@@ -13,7 +13,7 @@ import { restyled } from "./overlays.js";
 import { paint, placed } from "./paint.js";
 import { piecesOf, reshaped, sameShape } from "./pieces.js";
 import { Places } from "./places.js";
-import { buildQuires, buildSheets, restFarOnes } from "./sheets.js";
+import { buildQuires, buildSheets, farOnes, rest } from "./sheets.js";
 import { neighbour } from "./snap.js";
 import { isLong } from "./spans.js";
 import { uncovered } from "./viewport.js";
@@ -189,7 +189,7 @@ export class TextView {
           const sheet = sheetOf.get(target);
           if (sheet) sheet.near = isIntersecting;
         }
-        restFarOnes(entries);
+        rest(farOnes(entries));
         this.#drawNear();
       },
       { rootMargin: "100% 0px" },
@@ -204,7 +204,8 @@ export class TextView {
             if (sheet && !isIntersecting) sheet.near = false;
           }
         }
-        restFarOnes(entries);
+        // The sheets are no longer watched, or never were, so they rest with their quire.
+        rest(farOnes(entries).flatMap((quire) => [quire, ...quire.children]));
         this.#drawNear();
       },
       { rootMargin: "200% 0px" },
