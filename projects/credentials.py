@@ -7,7 +7,7 @@ accounts apart.
 from collections.abc import Sequence
 
 from django.conf import settings
-from django.contrib.auth.hashers import make_password
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
@@ -19,10 +19,11 @@ from projects.names import folded
 
 
 def accounts_called(name: str) -> QuerySet[User]:
-    """The account with that username comes first, since it has no other name."""
+    """Those that have a password. The one with that username comes first, since it has no other name."""
     if not (key := folded(name)):
         return User.objects.none()
-    return User.objects.filter(Q(folded_username=key) | Q(folded_name=key)).order_by("folded_name", "pk")
+    called = User.objects.filter(Q(folded_username=key) | Q(folded_name=key))
+    return called.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).order_by("folded_name", "pk")
 
 
 def account_with(request: HttpRequest, name: str, password: str, accounts: Sequence[User]) -> User | None:

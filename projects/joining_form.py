@@ -2,6 +2,7 @@
 
 import regex
 from django import forms
+from django.conf import settings
 from django.contrib.auth.password_validation import (
     UserAttributeSimilarityValidator,
     get_default_password_validators,
@@ -22,7 +23,7 @@ class JoiningForm(forms.Form):
         label="Your name",
         max_length=LONGEST_NAME,
         widget=forms.TextInput(
-            {"autofocus": True, "autocomplete": "username", "autocapitalize": "words", "dir": "auto"}
+            {"autocomplete": "username", "autocapitalize": "words", "dir": "auto"}
             | {"autocorrect": "off", "spellcheck": "false"}
         ),
     )
@@ -35,6 +36,8 @@ class JoiningForm(forms.Form):
     def __init__(self, request: HttpRequest, link: ClassLink, *, is_open: bool) -> None:
         super().__init__(request.POST or None)
         self.request, self.project, self.is_open = request, link.project, is_open
+        # A phone's keyboard would draw everyone past the provider's button.
+        self.fields["name"].widget.attrs["autofocus"] = not settings.OIDC_PROVIDER
         if is_open:
             self.fields["password"].help_text = (
                 "Make one up, of 8 characters or more. "

@@ -18,7 +18,6 @@ from annotation.training.steps import next_exercise
 from common.forms import refusals_shown_on
 from projects.access import access_class_link, memberships
 from projects.actions.seats import WHY_CLOSED, NamesakeArrived, take_seat
-from projects.credentials import accounts_called
 from projects.joining_form import JoiningForm
 from projects.models import ClassLink, Member, User
 from projects.single_sign_on.newcomers import visitor
@@ -34,7 +33,7 @@ def join_class(request: HttpRequest, code: str) -> HttpResponse:
     context = {"link": link, "why_closed": why_closed}
     if user := visitor(request):
         if request.method == "POST":
-            member = _seat(link, user, list(accounts_called(user.name)))
+            member = _seat(link, user, [])
             if not request.user.is_authenticated:
                 login(request, user)
             return _start(member)

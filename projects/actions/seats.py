@@ -14,7 +14,7 @@ from projects.log import record
 from projects.models import ClassLink, Member, Project, User, Verb
 from projects.names import folded
 
-# Signing in tries the password on every account of that name.
+# Signing in tries the password on every account of that name that has one.
 MOST_NAMESAKES = 20
 WHY_CLOSED = {
     "withdrawn": "This link has been withdrawn. To join, ask whoever leads the class for a new one.",
@@ -50,7 +50,10 @@ def take_seat(link: ClassLink, user: User, *, namesakes: Collection[User] = ()) 
     its password was tried on.
     """
     lock_class_link(link)
-    if user.pk is None:
+    if user.pk is None and not user.has_usable_password():
+        if user.subject and User.objects.filter(issuer=user.issuer, subject=user.subject).exists():
+            raise Conflict("You have just joined. Open the link again to go on.")
+    elif user.pk is None:
         if set(accounts_called(user.name)) != set(namesakes):
             raise NamesakeArrived("Someone of the same name joined at the same moment. Try again.")
         if len(namesakes) >= MOST_NAMESAKES:

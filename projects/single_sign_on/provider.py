@@ -1,6 +1,7 @@
 """The exchange with the provider, which Authlib carries out. Only this module needs the extra `sso`."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,6 +22,8 @@ from projects.single_sign_on.newcomers import Identity
 logger = logging.getLogger(__name__)
 
 SECONDS_TO_ANSWER = 10
+ASKED_AGAIN_AT = "asked_again_at"
+SECONDS_OF_ROUNDING = 2
 
 
 class ProviderFailed(Refusal):
@@ -30,8 +33,12 @@ class ProviderFailed(Refusal):
 def send_to_provider(request: HttpRequest, *, ask_again: bool) -> HttpResponse:
     """`ask_again` has the provider ask for its password even if it still knows this browser."""
     back = request.build_absolute_uri(reverse("provider-return"))
+    if ask_again:
+        request.session[ASKED_AGAIN_AT] = time.time()
+    # Only `max_age` obliges the provider to say when it last checked (OpenID Connect Core 3.1.2.1).
+    demands = {"prompt": "login", "max_age": "0"} if ASKED_AGAIN_AT in request.session else {}
     with _explaining():
-        return _client().authorize_redirect(request, back, **({"prompt": "login"} if ask_again else {}))
+        return _client().authorize_redirect(request, back, **demands)
 
 
 def identity_in(request: HttpRequest) -> Identity:
@@ -44,10 +51,28 @@ def identity_in(request: HttpRequest) -> Identity:
         if "id_token" not in token:
             raise _failed("gave no ID token", "Allow this client the scope openid.")
         claims = token["userinfo"]
+        if asked_at := request.session.get(ASKED_AGAIN_AT):
+            _require_sign_in_since(asked_at, claims)
+            del request.session[ASKED_AGAIN_AT]
         # Some providers keep the name out of the ID token.
         if "name" not in claims and "userinfo_endpoint" in client.server_metadata:
             claims = client.userinfo(token=token) | claims
     return Identity(issuer=claims["iss"], subject=str(claims["sub"]), name=_name_in(claims))
+
+
+def _require_sign_in_since(asked_at: float, claims: dict[str, Any]) -> None:
+    """The provider may ignore our demand, and the browser can take it out of the address (Core 3.1.3.7)."""
+    if not isinstance(signed_in_at := claims.get("auth_time"), int | float):
+        raise _failed(
+            "did not say when you signed in", "Have the provider put auth_time in this client’s ID tokens."
+        )
+    # Each of the two durations is read from one clock, so it does not matter if the clocks differ.
+    if claims["iat"] - signed_in_at > time.time() - asked_at + SECONDS_OF_ROUNDING:
+        name = settings.OIDC_PROVIDER["name"]
+        raise Refusal(
+            f"This browser is still signed in at {name} from earlier, perhaps as someone else. "
+            "Sign out there, and try again."
+        )
 
 
 def _client() -> Any:

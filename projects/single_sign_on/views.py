@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,6 +13,7 @@ from common.forms import refusals_shown_on
 from projects.browsers import was_signed_out
 from projects.forms import SignInForm
 from projects.single_sign_on.newcomers import IN_SESSION, connect, remember, vouched_for
+from projects.single_sign_on.sessions import sign_in_through_provider
 
 NEXT_PAGE = "after_provider"
 # These pages can give a newcomer an account.
@@ -42,7 +42,7 @@ def from_provider(request: HttpRequest) -> HttpResponse:
     identity = identity_in(request)
     page = request.session.pop(NEXT_PAGE, "") or reverse("home")
     if user := identity.account():
-        login(request, user)
+        sign_in_through_provider(request, user)
         return redirect(page)
     remember(request, identity)
     return redirect(page if _is_welcoming(page) else "connect-account")
@@ -58,7 +58,7 @@ def connect_account(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             connect(form.get_user(), identity)
-            login(request, form.get_user())
+            sign_in_through_provider(request, form.get_user())
             messages.success(request, f"You can now sign in with {settings.OIDC_PROVIDER['name']}.")
             return redirect("home")
     return render(request, "accounts/connect.html", {"form": form, "identity": identity})

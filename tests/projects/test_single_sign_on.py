@@ -4,9 +4,11 @@ import pytest
 from django.test import Client
 from joserfc.jwk import ECKey
 
+from common.errors import Conflict
 from projects.actions.class_links import create_class_link
 from projects.actions.invitations import invite
 from projects.actions.passwords import reset_path
+from projects.actions.seats import MOST_NAMESAKES, new_account, take_seat
 from projects.models import User
 from tests.projects.test_passwords import NEW, reset_with, signs_in
 from tests.support.cast import PASSWORD
@@ -88,6 +90,37 @@ def test_a_class_joins_through_it_and_its_lead_cannot_take_the_accounts(cast, pr
     assert reset.status_code == 400
 
 
+@pytest.mark.parametrize("password", [None, PASSWORD], ids=["from the provider", "with passwords"])
+def test_no_number_of_namesakes_keeps_out_someone_who_cannot_choose_their_name(cast, provider, password):
+    for _ in range(MOST_NAMESAKES):
+        new_account("Wang Wei", password).save()
+    provider.add("u17", name="Wang Wei")
+    user = who(joined(provider, create_class_link(cast.lead).join_path, "u17"))
+    assert cast.project.members.get(user=user, user__subject="u17").name == "Wang Wei"
+
+
+def test_namesakes_from_the_provider_keep_out_nobody_who_joins_with_a_password(cast, client):
+    for _ in range(MOST_NAMESAKES):
+        new_account("Wang Wei", None).save()
+    client.post(create_class_link(cast.lead).join_path, {"name": "Wang Wei", "password": PASSWORD})
+    assert str(who(client)) == "Wang Wei"
+
+
+def test_a_newcomers_double_click_takes_one_seat(cast):
+    link, (first, second) = create_class_link(cast.lead), (new_account("Wang Wei", None) for _ in range(2))
+    first.subject = second.subject = "u18"
+    take_seat(link, first)
+    with pytest.raises(Conflict, match="just joined"):
+        take_seat(link, second)
+
+
+def test_the_links_pages_lead_with_the_provider(cast, provider, client):
+    link = create_class_link(cast.lead).join_path
+    assert "autofocus" not in client.get(link).text
+    assert "and password" not in client.get(link[:-2] + "/").text
+    assert "Choose a new password" not in client.get(reset_path(cast.ann.user), follow=True).text
+
+
 def test_the_first_account_can_come_through_it(db, provider, settings):
     settings.ALLOWS_PASSWORDS = False
     assert who(joined(provider, "/first-account/", "u7")).is_administrator
@@ -111,6 +144,22 @@ def test_without_passwords_no_form_takes_one(cast, provider, settings, mailoutbo
         assert who(client) is None, path
     assert who(connected(provider, "u8", "ann")) is None
     assert (User.objects.count(), mailoutbox) == (accounts, [])
+
+
+def test_turning_passwords_off_ends_the_sign_ins_that_were_begun_with_one(cast, provider, settings):
+    connecting = connected(provider, "u19", "ann")
+    provider.sign_in(returning := Client(), "u19")
+    staying = [connecting, returning, joined(provider, invitation(cast), "u20")]
+    (on_a_page := Client()).post("/sign-in/", {"username": "ann", "password": PASSWORD})
+    (in_the_editor := Client()).post("/sign-in/", {"username": "bob", "password": PASSWORD})
+    ending = [on_a_page, in_the_editor]
+    assert all(map(who, ending))
+    settings.ALLOWS_PASSWORDS = False
+    assert on_a_page.get("/account/")["Location"].startswith("/sign-in/")
+    assert in_the_editor.get("/api/v1/projects/").status_code == 401
+    assert [client.get("/account/").status_code for client in staying] == [200] * 3
+    settings.ALLOWS_PASSWORDS = True
+    assert not any(map(who, ending))
 
 
 def test_without_passwords_a_reset_link_connects_an_account_once(cast, provider, settings):
@@ -148,6 +197,25 @@ def test_after_signing_out_the_provider_has_to_ask_again(cast, provider):
     assert "prompt=login" not in Client().get("/sign-in/provider/")["Location"]
     client.post("/sign-out/")
     assert "prompt=login" in client.get("/sign-in/provider/")["Location"]
+
+
+@pytest.mark.parametrize(("age", "said"), [(60, "still signed in"), (None, "put auth_time")])
+def test_a_sign_in_that_had_to_be_fresh_and_was_not_is_refused(cast, provider, age, said):
+    client = connected(provider, "u21", "ann")
+    client.post("/sign-out/")
+    provider.false_claims = {"auth_time": age and int(time.time()) - age}
+    for _ in range(2):
+        assert (said in provider.sign_in(client, "u21").text, who(client)) == (True, None)
+    provider.sign_in(elsewhere := Client(), "u21")
+    assert who(elsewhere) == cast.ann.user
+
+
+def test_a_fresh_sign_in_counts_though_the_providers_clock_is_behind(cast, provider):
+    client = connected(provider, "u22", "ann")
+    client.post("/sign-out/")
+    provider.false_claims = dict.fromkeys(["auth_time", "iat"], int(time.time()) - 90)
+    provider.sign_in(client, "u22")
+    assert who(client) == cast.ann.user
 
 
 def test_the_next_person_at_the_computer_can_put_aside_a_newcomers_identity(cast, provider, client):

@@ -60,7 +60,9 @@ class Provider(ThreadingHTTPServer):
             return 400, {"error": "invalid_grant"}
         now = int(time.time())
         claims = {"iss": self.url, "aud": CLIENT, "iat": now, "exp": now + 300}
-        claims |= {"sub": asked["sub"], "nonce": asked["nonce"]} | self.false_claims
+        claims |= {"sub": asked["sub"], "nonce": asked["nonce"]}
+        claims |= ({"auth_time": now} if "max_age" in asked else {}) | self.false_claims
+        claims = {name: value for name, value in claims.items() if value is not None}
         signed = jwt.encode({"alg": "ES256", "kid": "one"}, claims, self.signing_key)
         return 200, {"access_token": asked["sub"], "token_type": "Bearer", "id_token": signed}
 
