@@ -5,8 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from agreement.changes import Step
+from agreement.findings.advice import listed
+from agreement.findings.amounts import amount_words
 from agreement.findings.habits import habit_words
 from agreement.findings.leanings import leaning_words
+from agreement.findings.outliers import outlier_words
 from agreement.models import Report
 from agreement.pooled.sets import SetFigures
 from agreement.pooled.table import Table
@@ -106,19 +109,23 @@ def _rename(report: Report, hidden: Callable[[str], str]) -> None:
     _rename_people(report, hidden)
     for item in report.findings.get("advice", []):
         if item["kind"] == "annotator":
-            item |= _about_outliers(list(map(hidden, item["facts"]["names"])))
+            item |= _about_outliers(list(map(hidden, item["facts"]["names"])), item["facts"])
         elif item["kind"] == "leaning":
             item |= leaning_words(hidden(item["facts"]["names"][0]), item["facts"])
         elif item["kind"] == "habit":
             item |= habit_words(hidden(item["facts"]["names"][0]), item["facts"])
 
 
-def _about_outliers(names: list[str]) -> dict[str, Any]:
-    """The stored sentences have the real names in them."""
+def _about_outliers(names: list[str], facts: dict[str, Any]) -> dict[str, Any]:
+    """Written anew, since replacing a name in the stored words could also hit a label or a figure."""
+    if "own_rate" in facts:
+        return outlier_words(names, facts)
+    if "usual" in facts:
+        return amount_words(names, facts)
+    # An earlier release kept the figures only in its sentences.
+    who = f"{names[0]} differs" if len(names) == 1 else f"{len(names):,} annotators differ"
     return {
-        "title": f"{names[0]} differs from the rest"
-        if len(names) == 1
-        else "Some annotators differ from the rest",
-        "text": f"{names[0]} disagrees with the others more often than they do among themselves.",
+        "title": f"{who} from the rest on {'labels' if facts.get('question') else 'spans'}",
+        "text": f"The work of {listed(names)} stands out from that of the others.",
         "action": "Read some of these cases, to see whether the guideline can be read in two ways.",
     }

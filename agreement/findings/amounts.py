@@ -1,8 +1,9 @@
 """Advice on annotators who mark far less, or far more, than the others do on the same documents."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from statistics import median
+from typing import Any
 
 from agreement.findings.advice import Advice, listed
 from agreement.findings.outliers import MOST_LINKS
@@ -39,14 +40,22 @@ def amount_advice(amounts: Amounts, named: Collection[str]) -> Iterator[Advice]:
     }
     if not (names := sorted(gaps, key=lambda name: -gaps[name])):
         return
-    first, *others = names
+    facts = {"question": None, "names": names, "own": own[names[0]], "usual": usual[names[0]]}
     yield Advice(
         kind="annotator",
-        title=f"{first} marks far {'less' if own[first] < usual[first] else 'more'} than the rest",
-        text=f"{first} marked {counted(own[first], 'span')} where the others typically "
-        f"marked {usual[first]:,}." + (f" The amounts of {listed(others)} stand out too." if others else ""),
-        action="Ask whether they finished, and how they read the guideline.",
+        **amount_words(names, facts),
         stake=min(1.0, 2 * sum(gaps.values()) / sum(own.values())),
-        facts={"question": None, "names": names},
+        facts=facts,
         links=[(f"Cases of {name}", {"dissenter": name}) for name in names[:MOST_LINKS]],
     )
+
+
+def amount_words(names: list[str], facts: Mapping[str, Any]) -> dict[str, Any]:
+    """Apart from the rule, so that they can be said again with pseudonyms."""
+    (first, *others), own, usual = names, facts["own"], facts["usual"]
+    return {
+        "title": f"{first} marks far {'less' if own < usual else 'more'} than the rest",
+        "text": f"{first} marked {counted(own, 'span')} where the others typically marked {usual:,}."
+        + (f" The amounts of {listed(others)} stand out too." if others else ""),
+        "action": "Ask whether they finished, and how they read the guideline.",
+    }
