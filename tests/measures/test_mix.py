@@ -1,7 +1,7 @@
 """The default chance model. benchmarks/uncertainty.py measures the same claims on many more rounds."""
 
 from dataclasses import replace
-from itertools import permutations
+from itertools import accumulate, pairwise, permutations
 from random import Random
 from statistics import fmean
 
@@ -11,6 +11,7 @@ import pytest
 
 from agreement.measures import Document, Settings, Span, Submission, gamma, measure, results
 from agreement.measures.chance.borrowing import Lender
+from agreement.measures.inputs import DEFAULTS
 from benchmarks.simulated_annotators import HABITS, at_random, labelled_by_spans, length_between, prose
 
 from .oracles import brute_force_cost, random_documents
@@ -24,9 +25,9 @@ def document(text, *spans, name="d"):
     return Document(name, text, [Submission(f"a{index}", own) for index, own in enumerate(spans)])
 
 
-def samples(documents, count):
+def samples(documents, count, settings=DEFAULTS):
     """The first document's chance samples, each as a list of spans for each place."""
-    lender = Lender("mix", documents[:1], {documents[0].id: documents}, Settings())
+    lender = Lender("mix", documents[:1], {documents[0].id: documents}, settings)
     sampler = lender.sampler([len(documents[0].submissions)])
     for number in range(count):
         drawn = sampler.draw(np.array([0]), np.array([number]))
@@ -48,6 +49,29 @@ def test_random_annotators_score_zero_on_three_texts_of_unlike_lengths(habit):
     random = Random(habit)
     rounds = (at_random(random, HABITS[habit], texts(random, 3, 60, 900), "abc", "A") for _ in range(150))
     assert fmean(gamma(own, Settings(samples=10))["value"] for own in rounds) == pytest.approx(0, abs=0.1)
+
+
+def test_random_sentences_score_zero_with_positions_in_tokens():
+    random = Random(0)
+
+    def with_random_sentences(name):
+        sentences = [" ".join(["word"] * random.randint(3, 25)) + ". " for _ in range(25)]
+        edges = pairwise(accumulate(map(len, sentences), initial=0))
+        spans = [Span(start, end - 1, "A") for start, end in edges]
+        return document("".join(sentences), *(random.sample(spans, 20) for _ in "ab"), name=name)
+
+    documents = [with_random_sentences(str(number)) for number in range(30)]
+    assert gamma(documents, Settings(position="tokens", samples=10))["value"] == pytest.approx(0, abs=0.08)
+
+
+@pytest.mark.parametrize("marked", [[Span(0, 1, "A")], []], ids=["marked", "unmarked"])
+def test_with_positions_in_tokens_a_word_lands_on_the_tokens_that_are_words(marked):
+    own, donor = (
+        document("I, «a remarkable»… man", marked, []),
+        document("We ran far off.", [Span(3, 6, "A")], [], name="e"),
+    )
+    drawn = samples([own, donor], 200, Settings(position="tokens"))
+    assert {span.start for places in drawn for spans in places for span in spans} == {0, 3, 4, 7}
 
 
 @pytest.mark.parametrize("weights", [{"A": 6, "B": 3, "C": 1}, {"A": 2, "": 8}, {"A": 3, "B": 2, "": 5}])

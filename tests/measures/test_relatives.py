@@ -74,7 +74,7 @@ def test_position_only_gamma_is_gamma_with_beta_0(chance):
 
 
 def test_positions_in_tokens_ignore_how_long_words_are():
-    words = document([Span(0, 12, "A"), Span(13, 14, "B")], [Span(5, 12, "A")], text="Lady Augusta 你好")
+    words = document([Span(0, 12, "A"), Span(13, 14, "B")], [Span(5, 12, "A")], text="Lady Augusta 你 好")
     counted = replace(document([Span(0, 2, "A"), Span(2, 3, "B")], [Span(1, 2, "A")]), length=4)
     assert gamma([words], replace(FEW, position="tokens")) == gamma([counted], FEW) != gamma([words], FEW)
     with pytest.raises(ValueError, match="no text to divide"):

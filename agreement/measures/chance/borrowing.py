@@ -44,9 +44,11 @@ class Lender:
         self.first_span = first_spans(source)
         self._sources = sources
         if model == "mix":
+            from agreement.measures.chance.grids import grids_of
             from agreement.measures.chance.mix import Mixer
 
-            self._mixer = Mixer(source, self.first_span, self.lengths, [own.text for own in sources])
+            grids = grids_of([own.text for own in distinct.values()], settings.position)
+            self._mixer = Mixer(source, self.first_span, self.lengths, grids)
             self._pools = self._mixer.pools(self.donors, self.targets)
 
     def sampler(self, places: Sequence[int]) -> Sampler:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agreement.measures.solver.compiling import compiled
+from agreement.measures.tokens import tokenize
 
 POSITIONS, WORDS, SENTENCES, LINES = GRIDS = 0, 1, 2, 3
 # A submission keeps to a grid if this share of its spans does.
@@ -29,21 +30,19 @@ class Grids(NamedTuple):
     end: np.ndarray
 
 
-class OnGrids(NamedTuple):
-    grids: Grids
-    grid: np.ndarray  # for each submission
-    start: np.ndarray  # for each span, in the units of its submission's grid
-    end: np.ndarray
-
-
-def on_grids(
-    texts: Sequence[str], document: np.ndarray, first_span: np.ndarray, start: np.ndarray, end: np.ndarray
-) -> OnGrids:
-    """Put each submission on the coarsest grid that it keeps to. `document` has each submission's text."""
+def grids_of(texts: Sequence[str], position: str) -> Grids:
+    """The units' edges count in what `Settings.position` names, as those of the spans do."""
     kinds = _kinds("".join(texts))
     first_character = np.append(0, np.cumsum([len(text) for text in texts]))
     grids = Grids(*_units(kinds, first_character))
-    return OnGrids(grids, *_fitted(grids, document, first_span, start, end))
+    if position == "tokens":
+        for text, firsts, sizes in zip(texts, grids.first.tolist(), grids.size.tolist(), strict=True):
+            starts, ends = np.array(tokenize(text), np.int32).reshape(-1, 2).T
+            for grid in WORDS, SENTENCES, LINES:
+                own = slice(firsts[grid], firsts[grid] + sizes[grid])
+                grids.start[own] = ends.searchsorted(grids.start[own], "right")
+                grids.end[own] = starts.searchsorted(grids.end[own])
+    return grids
 
 
 def _kinds(text: str) -> np.ndarray:
@@ -92,13 +91,17 @@ def _units(kinds: np.ndarray, first_character: np.ndarray) -> tuple[np.ndarray, 
 
 
 @compiled
-def _fitted(
+def fitted(
     grids: Grids,
     document: np.ndarray,
     first_span: np.ndarray,
     start: np.ndarray,
     end: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The coarsest grid that each submission keeps to, and each span's start and end in that grid's units.
+
+    `document` has the number of each submission's text.
+    """
     chosen, unit_start, unit_end = np.zeros(len(document), np.int64), start.copy(), end.copy()
     lows, highs = np.empty(len(start)), np.empty(len(start))
     for submission, text in enumerate(document):

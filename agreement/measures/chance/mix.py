@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agreement.measures.chance.cutting import by_parent, cut_and_swap
-from agreement.measures.chance.grids import GRIDS, LINES, POSITIONS, SENTENCES, Grids, on_grids
+from agreement.measures.chance.grids import GRIDS, LINES, POSITIONS, SENTENCES, Grids, fitted
 from agreement.measures.chance.shuffle import split_mix, uniform
 from agreement.measures.solver.compiling import compiled
 from agreement.measures.solver.problems import Problems
@@ -64,16 +64,13 @@ class Pools(NamedTuple):
 class Mixer:
     """Draws samples from the submissions of some documents."""
 
-    def __init__(
-        self, problems: Problems, first_span: np.ndarray, lengths: np.ndarray, texts: Sequence[str]
-    ) -> None:
+    def __init__(self, problems: Problems, first_span: np.ndarray, lengths: np.ndarray, grids: Grids) -> None:
+        self.grids = grids
         documents, submissions = np.arange(len(lengths)), np.arange(len(first_span) - 1)
         document = np.repeat(documents, problems.annotators)
         submission = np.repeat(submissions, np.diff(first_span))
         of_span = document[submission]
-        self.grids, grid, unit_start, unit_end = on_grids(
-            texts, document, first_span, problems.start, problems.end
-        )
+        grid, unit_start, unit_end = fitted(grids, document, first_span, problems.start, problems.end)
         order, parent = by_parent(first_span, unit_start, unit_end)
         fractions = np.bincount(of_span, problems.start % 1 + problems.end % 1, len(lengths)) + lengths % 1
         cover = (problems.end - problems.start) / lengths[of_span]

@@ -51,7 +51,7 @@ __all__ = [
     "summarize",
 ]
 
-VERSION = 8  # raised whenever stored summaries would mean something else
+VERSION = 9  # raised whenever stored summaries would mean something else
 _GROWING = frozenset({"gamma_position", "gamma_cat"})  # they use the later samples too
 Donors = Mapping[Model, Mapping[str, Sequence[Document]]]  # for each borrowing model, by document
 _SPANS_AT_ONCE = 5000

@@ -17,7 +17,7 @@ def has_spans(document: Document) -> bool:
 
 def placed(document: Document, settings: Settings) -> Document:
     """The document with its spans and length in the unit of `settings.position`."""
-    if settings.position == "characters" or not has_spans(document):
+    if settings.position == "characters" or not (document.text or has_spans(document)):
         return document
     if not document.text:
         raise ValueError(
