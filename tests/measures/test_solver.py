@@ -310,6 +310,19 @@ def test_code_is_compiled_where_no_cache_can_be_written(tmp_path):
     assert run.stdout == "42 1\n", run.stderr
 
 
+def test_cached_code_follows_a_change_in_another_file_that_it_calls(tmp_path):
+    shutil.copy(compiling.__file__, tmp_path)
+    head = "from compiling import compiled\n"
+    (tmp_path / "middle.py").write_text(f"{head}from inner import f\n@compiled\ndef g(): return f()")
+    (tmp_path / "outer.py").write_text(
+        f"{head}from middle import g\n@compiled\ndef h(): return g()\nprint(h())"
+    )
+    for value in 1, 22:
+        (tmp_path / "inner.py").write_text(f"{head}@compiled\ndef f(): return {value}")
+        run = subprocess.run([sys.executable, tmp_path / "outer.py"], capture_output=True, text=True)
+        assert run.stdout == f"{value}\n", run.stderr
+
+
 def test_matching_agrees_with_scipy():
     random = np.random.default_rng(0)
     for _ in range(200):
