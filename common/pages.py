@@ -46,7 +46,10 @@ def _ordered_by(rows: QuerySet[Any, Any]) -> list[str]:
 
 
 def _without_ties(rows: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
-    """Tied rows could be on two pages or on none. A query for distinct values is ordered by all of them."""
+    """Adds the id to the order, since tied rows could be on two pages or on none.
+
+    The id would undo a `distinct`, so whoever pages distinct values must order by all of them.
+    """
     order = rows.query.order_by or rows.model._meta.ordering
     names = {name.removesuffix("_id") for name in _ordered_by(rows)}
     keys = [("pk",), ("id",), *(own.fields for own in rows.model._meta.total_unique_constraints)]

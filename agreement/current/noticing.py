@@ -108,7 +108,8 @@ def _is_interrupted(report: Report | None, upkeep: Upkeep) -> bool:
     """Whether it was asked for, and then cancelled by a deletion or an import rather than by a lead."""
     if not report or report.finished_at or report.origin != Origin.ASKED or not report.job:
         return False
-    was_stopped = upkeep.rests_until is not None or upkeep.revision is None  # or may have been
+    # A lead's stop leaves a rest. In a round that was never followed, nobody knows who cancelled the report.
+    was_stopped = upkeep.rests_until is not None or upkeep.revision is None
     return report.job.status == jobs.JobStatus.CANCELLED and not was_stopped
 
 

@@ -75,8 +75,8 @@ def _awaiting_a_report(rounds: QuerySet[Round]) -> QuerySet[Round]:
 def early_report(round_: Round, reader: Member) -> Report | None:
     """The report under way, once it has its pooled figures and if the reader may see them. Never save it.
 
-    It has no rows for documents yet, which would say whether a few documents are ones that the reader is
-    blind to. So one who is blind to any in the round waits for those.
+    It has no rows for documents yet, so nothing says which ones its figures rest on. If those are few, a
+    reader who is blind to any document of the round waits for the finished report.
     """
     report = pending_report(round_)
     if not (report and report.result and report.job and not report.job.is_finished):

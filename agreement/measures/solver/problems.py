@@ -85,13 +85,16 @@ class Budget(NamedTuple):
     most_pairs: int = 16_000_000  # however many spans there are
     sweep_steps_per_span: int = 20_000
     effort: int = 30_000_000  # on one problem's wide components; any later ones get a single descent
-    search_steps: int = 20_000_000  # the rest are for one component
-    crowd_annotators: int = 300  # the most, with the next line, for branch and price
+    # The limits from here on are for one component.
+    search_steps: int = 20_000_000
+    # Branch and price takes a component with at most so many annotators and spans.
+    crowd_annotators: int = 300
     crowd_spans: int = 2000
     crowd_steps: int = 3_000_000_000
     crowd_steps_per_span: int = 15_000_000
-    patient_annotators: int = 75  # with more, those steps fall with the cube of their number
-    priced_annotators: int = 14  # the most for the simplex method, which the remaining lines limit
+    patient_annotators: int = 75  # With more annotators, a crowd's steps fall with the cube of their number.
+    # The simplex method takes a component with at most so many annotators, and has the limits after that.
+    priced_annotators: int = 14
     pricing_steps: int = 1_000_000_000
     steps_per_pricing: int = 150_000_000
     pricing_rounds: int = 200

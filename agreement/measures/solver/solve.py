@@ -16,7 +16,8 @@ _PAIRS_AT_ONCE = 4_000_000
 _GROUPS_AT_ONCE = 1_000_000
 _GROUPS_PER_SPAN = 50
 _FEW = 6  # annotators, for whom the simplex method is quickest, even from a poor start
-_TOO_MANY_TO_LIST = 14  # annotators in a component, and links of its average span
+# Groups are not listed in a component that has more annotators than this, and more links for each span too.
+_TOO_MANY_TO_LIST = 14
 _PANEL_ANNOTATORS = 20  # with more, panels of them give a far better bound than pairs do
 _NEAR_ENOUGH = 0.98  # panels would not improve on a bound that is this share of the cost
 

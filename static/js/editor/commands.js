@@ -60,7 +60,7 @@ export function keepDrawn(sources, draw) {
   };
   for (const source of sources) {
     source.addEventListener("change", drawSoon);
-    // The page is about to be laid out for a new span's field, and once is enough.
+    // Focusing a new span's field lays the page out. Buttons that change before then need no second layout.
     source.addEventListener("marked", draw);
   }
   document.addEventListener("selectionchange", drawSoon);
