@@ -87,7 +87,7 @@ def _apply(
     if not operations:
         return assignment
     # The editor fetches ahead within one guideline, and its saves there may arrive in any order.
-    if (first := earlier_turn(assignment)) and first.round_id != assignment.round_id:
+    if first := earlier_turn(assignment, under_another_guideline=True):
         raise Refusal(f"A trial's documents are done in the order given, and “{first.document}” comes first.")
     if first := blind_work_before(assignment):
         raise Refusal(why_wait(first))

@@ -174,11 +174,13 @@ def _unfinished(round_: Round, member_id: int) -> QuerySet[Assignment]:
     return _series(round_, member_id).filter(status__in=UNFINISHED)
 
 
-def earlier_turn(assignment: Assignment) -> Assignment | None:
+def earlier_turn(assignment: Assignment, *, under_another_guideline: bool = False) -> Assignment | None:
     """In a trial, the document that is to be done before this one is begun. The order keeps it fair."""
     if not assignment.round.is_in_trial or assignment.status != Status.TO_DO:
         return None
     waiting = _series(assignment.round, assignment.annotator_id).filter(status=Status.TO_DO)
+    if under_another_guideline:
+        waiting = waiting.exclude(round=assignment.round_id)
     return waiting.filter(pk__lt=assignment.pk).only("pk", "round").first()
 
 

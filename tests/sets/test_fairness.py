@@ -72,6 +72,16 @@ def test_the_server_keeps_the_order_of_the_guidelines(seminar):
         edit(own.round, student, own.document.name, skip)
 
 
+def test_one_guideline_cannot_be_finished_ahead_of_the_other(seminar):
+    trial_of(seminar)
+    student = seminar.students[0]
+    turns = list(student.assignments.order_by("pk"))
+    last = [own for own in turns if own.round == turns[0].round][-1]
+    passed_over = next(own for own in turns if own.round != last.round)
+    with pytest.raises(Refusal, match=f"“{passed_over.document}” comes first"):
+        edit(last.round, student, last.document.name, {"type": "skip", "reason": "Hard"})
+
+
 def test_a_document_that_an_onlooker_could_read_about_is_left_out(seminar):
     pilot = open_round(
         seminar.version, name="A", document_ids=seminar.ids[:2], annotators=seminar.students[2:]
