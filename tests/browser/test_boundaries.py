@@ -60,6 +60,15 @@ def test_a_click_on_a_gap_toggles_it_and_a_drag_from_there_selects(open_editor, 
     assert editor.marked() == [("She", "person"), ("He", "person")]
 
 
+def test_a_scene_begins_before_a_title_and_not_after_it(open_editor, page):
+    text = "😀 It rained. Then Mrs. Lee met Dr. R. Stone outside. So did I. Nobody spoke."
+    editor = open_editor(text, scheme=scenes("sentence"))
+    for word in "outside", "spoke":
+        page.mouse.dblclick(*editor.middle(word))
+        editor.press("Set a boundary")
+    assert beginnings(editor) == ["Then", "Nobody"]
+
+
 @pytest.mark.browser_context_args(**TABLET)
 def test_lines_are_divided_by_finger_and_an_answer_does_not_submit(open_editor, page):
     question = {"id": "mood", "name": "Mood", "labels": ["calm", "tense"]}

@@ -9,6 +9,9 @@ import { uncovered } from "../text/viewport.js";
 
 /** @typedef {Surface & {gaps: number[], work: {boundaries: Map<string, number>}}} DividedSurface */
 
+// A title or an initial has a gap after it, since it might end a sentence. It seldom does, unless it is “I”.
+const ENDS_IN_TITLE = /(?<![\p{L}\p{N}.'’])(?:Mrs?|Ms|Messrs|Dr|Prof|St|Rev|Capt|Col|Mme|Mlle|Hr|Fr|Sra?|(?!I)\p{Lu})\.[^\S\r\n]*(?:\r?\n)?$/u;
+
 /** Fires "change" when the boundaries or the gap at hand change. */
 export class Dividing extends EventTarget {
   /** @type {number[]} The boundaries in order. It is replaced when they change. */
@@ -47,8 +50,18 @@ export class Dividing extends EventTarget {
   /** The gap at hand, or else the one before the unit in which words are selected, picked or clicked. */
   get target() {
     const { selected, picked, view } = this.#marking;
-    const here = this.gap ?? (selected ?? picked)?.start ?? view.places.caret();
-    return here === null ? undefined : this.gapBefore(here);
+    if (this.gap !== undefined) return this.gap;
+    const here = (selected ?? picked)?.start ?? view.places.caret();
+    let gap = here === null ? undefined : this.gapBefore(here);
+    while (gap !== undefined && !this.has(gap) && this.#followsTitle(gap)) gap = this.gapBefore(gap - 1);
+    return gap;
+  }
+
+  /** @param {number} gap */
+  #followsTitle(gap) {
+    const { offsets } = this.#marking.view;
+    const { end } = offsets.toUnits({ start: gap, end: gap });
+    return this.task.unit === "sentence" && ENDS_IN_TITLE.test(offsets.text.slice(Math.max(0, end - 16), end));
   }
 
   /** Where each segment begins, and how many units it has. */
