@@ -44,7 +44,7 @@ class Wording(NamedTuple):
 
 OVER_TIME = Wording("from {before} to {after}", "went", "change", ("rose", "rise"), ("fell", "fall"))
 SIDE_BY_SIDE = Wording(
-    "{after} against {before}", "is", "difference", ("is higher", "difference"), ("is lower", "difference")
+    "at {after} against {before}", "is", "difference", ("is higher", "difference"), ("is lower", "difference")
 )
 
 

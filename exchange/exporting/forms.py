@@ -92,7 +92,7 @@ class ExportForm(forms.Form):
     def __init__(self, reader: Member, *args: Any) -> None:
         super().__init__(*args)
         self._reader = reader
-        rules = ("Training data, with disagreements decided by a rule", OFFERED_RULES)
+        rules = ("Gold, or training data, with disagreements decided by a rule", OFFERED_RULES)
         self.fields["labels"].widget.choices = [LABELS[0], rules]
         self._rounds, titles = defaultdict(list), {}
         for round_ in reader.project.rounds.select_related("part_of"):

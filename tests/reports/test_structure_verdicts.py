@@ -1,5 +1,7 @@
 """Verdicts on relations, chains and boundaries: across versions, groups and trials."""
 
+import re
+
 import pytest
 
 from agreement.changes import steps
@@ -75,7 +77,7 @@ def test_a_trial_of_two_guidelines_for_boundaries_has_a_plan_and_a_verdict(cast,
         *(fill(part, noisy_scenes(0.05 if part.version == versions[1] else 0.6)) for part in parts_of(trial))
     )
     page = words(client_of(cast.lead), trial.get_absolute_url())
-    assert "Boundary pi is higher by" in page and "Gamma" not in page
+    assert re.search(r"Boundary pi is higher by [\d.]+, at [\d.]+ against", page) and "Gamma" not in page
 
 
 def test_types_are_followed_and_many_tests_widen_the_ranges(cast):
