@@ -31,7 +31,8 @@ def judged_runs(round_: Round) -> QuerySet[Run]:
 
 
 def rounds_that_judge(run: Run) -> QuerySet[Round]:
-    rounds = rounds_with_runs(run.project_id, [run]).select_related("version")
+    """The newest comes first, since a training round may share a few of the run's documents by chance."""
+    rounds = rounds_with_runs(run.project_id, [run]).select_related("version").order_by("-pk")
     return rounds if run.draft is None else rounds.none()
 
 

@@ -50,6 +50,7 @@ class Subject:
     kind: str  # of the question, or "" for spans
     measures: list[str]
     gold_measures: list[str]
+    is_conditional: bool = False
 
 
 @dataclass
@@ -165,7 +166,9 @@ def shown_judgement(round_: Round, reader: Member | None, runs: list[Run] | None
 def _subjects(round_: Round) -> list[Subject]:
     asked = {question.name: question for question in questions_of(round_.version.scheme)}
     return [
-        Subject(id_, own.name, own.kind, measures_for(asked[own.name]), MEASURES[own.kind])
+        Subject(
+            id_, own.name, own.kind, measures_for(asked[own.name]), MEASURES[own.kind], bool(own.shown_if)
+        )
         if own
         else Subject(id_, "Spans", "", measures_for(None), MEASURES[""])
         for id_, own in subjects_of(round_).items()

@@ -78,6 +78,8 @@ def _initial(request: HttpRequest, member: Member) -> dict[str, Any]:
         settings = settings_of(run)
         stamp = Endpoint(address=settings.address, model=run.model).stamp
         initial |= {"endpoint": stamp, "version": run.version_id, "temperature": settings.temperature}
+        # The rest includes what other rounds hold, and the run sends nothing twice.
+        initial.setdefault("source", "all")
     return initial
 
 

@@ -356,6 +356,34 @@ def test_each_kind_of_confusion(cast, client_of):
     assert "Against the people of" in client.get(run.get_absolute_url()).text
 
 
+def test_a_runs_page_offers_the_newest_round_first(study, cast):
+    later = open_round(
+        study.round.version, name="Sample", document_ids=study.documents, annotators=[cast.ann]
+    )
+    later.assignments.update(status="submitted", submission=work(mood="neutral"))
+    page = study.client.get(study.run.get_absolute_url()).text
+    assert re.findall("Against the people of the round “<bdi>(.*?)<", page) == ["Sample", "Coded"]
+
+
+def test_the_allowance_can_be_set_before_any_verdict_is_seen(study):
+    url = f"/rounds/{study.round.pk}/models/"
+    assert "Set the allowance" in study.client.get(url).text
+    page = study.client.post(url, {"epsilon": "0.15"}, follow=True).text
+    assert "Not judged yet" in page and 'value="0.15" selected' in page
+    assert study.judged()[0]["subjects"][0]["test"]["epsilon"] == 0.15
+
+
+def test_a_question_that_the_models_earlier_answer_hid_is_explained(cast, client_of):
+    why = {"id": "why", "name": "Why", "labels": ["price", "taste"]}
+    why |= {"shown_if": {"question": "mood", "labels": ["negative"]}}
+    rows = [[work(mood="negative", why=label)] * 3 for label in ["price", "taste", "price"]]
+    round_, documents = coded(cast, {"questions": [*MOOD["questions"], why]}, rows)
+    run = run_of(round_.version, documents, [rows[0][0], rows[1][0], work(mood="neutral")])
+    judge(round_)
+    page = client_of(cast.lead).get(f"/rounds/{round_.pk}/models/{run.pk}/", {"question": "why"}).text
+    assert "1 document, or was not asked this because of its answer to an earlier question" in page
+
+
 def test_gold_that_is_mostly_open_gives_no_score(cast, client_of):
     scheme = {"categories": [{"id": id_, "name": id_} for id_ in "abc"]}
     split, agreed = [work(("Tom", id_)) for id_ in "abc"], [work(("Tom", "a"))] * 3

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from accordant.backup.writing import write_backup
 from annotation.actions.rounds import open_round
+from exchange.importing.actions import add_text
 from guidelines.actions import parse_scheme, publish_draft, save_draft
 from jobs.models import Job
 from predictions.language.actions import resume_run, start_run
@@ -95,6 +96,17 @@ def test_a_lead_previews_tries_ten_and_sends_the_rest(cast, posts, server, lead)
         "10 documents",
         "20 documents",
     ]
+
+
+def test_the_rest_includes_documents_that_are_in_a_round(cast, posts, server, lead):
+    url = reverse("new-run", args=[cast.project.pk])
+    form = {"endpoint": server.endpoint().stamp, "version": posts.version.pk, "temperature": 0}
+    form |= {"source": posts.round.pk}
+    lead.post(url, form | {"start": seen(lead.post(url, form))})
+    add_text(cast.project, name="late", text="In no round.")
+
+    assert '<option value="new"' in (page := lead.get(f"{url}?run={Run.objects.get().pk}").text)
+    assert '<option value="all" selected>' in page
 
 
 def test_the_preview_says_when_a_guideline_has_nothing_but_names(cast, server, lead):
