@@ -29,4 +29,4 @@ def signed(number: float) -> str:
 @register.filter
 def signed_end(number: float) -> str:
     """An end of an interval has a decimal, since its side of 0 matters."""
-    return f"{number:+z,.1f}".replace("-", "−")
+    return f"{number:+,.1f}".replace("-", "−")

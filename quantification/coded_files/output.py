@@ -92,7 +92,7 @@ def _share_rows(result: Result) -> list[list[str]]:
 
 
 def _contrast(own: Result) -> Iterator[str]:
-    return _table([[f"  {label}", _cell(own, "value", label, "+z.2f")] for label in own["value"]], left=1)
+    return _table([[f"  {label}", _cell(own, "value", label, "+.2f")] for label in own["value"]], left=1)
 
 
 def _cell(found: Result, key: str, label: str, form: str = ".1f") -> str:

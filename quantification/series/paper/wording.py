@@ -40,7 +40,7 @@ def headline(finding: Result) -> str:
 
 
 def _cell(finding: Result, row: Result, label: str) -> dict[str, object]:
-    digits = {"difference": "+z.1f", "trend": "+z.2f"}.get(finding["show"])
+    digits = {"difference": "+.1f", "trend": "+.2f"}.get(finding["show"])
 
     def written(figure: float) -> str:
         return format(100 * figure, digits).replace("-", "−") if digits else f"{figure:.0%}"
