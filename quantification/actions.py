@@ -55,7 +55,7 @@ def start_study(
     embeddings: bool = False,
     syntax: bool = False,
 ) -> Study:
-    """`question` is an id. The lead's blind documents stay out."""
+    """`question` is an id or a name. The lead's blind documents stay out."""
     selection = Selection(lead.project, rounds, lead)
     asked = question_in(selection, question)
     if embeddings:
@@ -75,7 +75,7 @@ def start_study(
         )
         round_ids = [round_.pk for round_ in rounds]
         study.job = enqueue(
-            "study", study_id=study.pk, lead_id=lead.pk, question_id=question, round_ids=round_ids
+            "study", study_id=study.pk, lead_id=lead.pk, question_id=asked.id, round_ids=round_ids
         )
         study.save()
     return study

@@ -34,7 +34,7 @@ def _name(help_text: str) -> serializers.CharField:
 
 
 class NewStudySerializer(serializers.Serializer[Any]):
-    question = serializers.CharField(max_length=FIELD_LENGTH, help_text="Its id in the guideline's scheme.")
+    question = serializers.CharField(max_length=FIELD_LENGTH, help_text="Its name or id.")
     rule = serializers.ChoiceField(Rule.values, default=Rule.MAJORITY.value)
     rounds = serializers.ListField(
         child=serializers.IntegerField(), default=list, help_text="Ids. By default all."

@@ -1,6 +1,6 @@
 """What a project has to learn from and to estimate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from operator import attrgetter
@@ -56,10 +56,24 @@ def _answered(selection: Selection) -> list[tuple[GuidelineVersion, Question]]:
     ]
 
 
-def question_in(selection: Selection, question_id: str) -> Question:
+def id_meant(given: str, names: Mapping[str, str]) -> str | None:
+    """`given` is a question's id or its name, and `names` are by id."""
+    if given in names:
+        return given
+    ids = [id_ for id_, name in names.items() if name == given]
+    if len(ids) > 1:
+        raise Refusal(f"Several questions are called “{given}”. Give one of their ids: {quoted_list(ids)}.")
+    return ids[0] if ids else None
+
+
+def question_in(selection: Selection, id_or_name: str) -> Question:
     asked = questions(selection)
-    if question_id not in asked:
-        raise Refusal(f"Nobody has answered that question in these rounds. They have: {quoted_list(asked)}.")
+    names = {id_: question.name for id_, question in asked.items()}
+    if (question_id := id_meant(id_or_name, names)) is None:
+        remedy = (
+            f"Choose from: {quoted_list(names.values())}." if names else "Have some texts labelled first."
+        )
+        raise Refusal(f"Nobody has answered that question in these rounds. {remedy}")
     if not (question := asked[question_id]).labels:
         raise Refusal(
             f"“{question.name}” takes {kind_of(question).title.lower()}, and prevalence is the share of each "

@@ -35,18 +35,18 @@ def start_series(
     method: str = "",
     options: Mapping[str, Any] | None = None,
 ) -> Series:
-    """`subject` is a question's id, or `SPANS`."""
+    """`subject` is a question's id or name, or `SPANS`."""
     project, keys = lead.project, keys_in(by)
     terms = terms_for(project, subject)[0]
     series = Series(
         project=project,
-        subject=subject,
+        subject=terms.subject,
         by=list(by),
         meta=dict(meta or {}),
         rule=rule,
         options=dict(options or {}),
     )
-    _check(model, subject, method)
+    _check(model, terms.subject, method)
     population_for(series)  # A key or a date that cannot be read is refused now, and not by the job.
     grouping = f", by {' and '.join(key.period or key.field for key in keys)}" if keys else ""
     with transaction.atomic():

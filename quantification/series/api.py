@@ -57,7 +57,8 @@ class SeriesChoicesSerializer(serializers.Serializer[Any]):
 
 class NewSeriesSerializer(SeriesChoicesSerializer):
     question = serializers.CharField(
-        max_length=FIELD_LENGTH, help_text="Its id, or `(spans)` for the texts with a span of each category."
+        max_length=FIELD_LENGTH,
+        help_text="Its name or id, or `(spans)` for the texts with a span of each category.",
     )
     name = serializers.CharField(required=False, max_length=NAME_LENGTH)
     by = serializers.ListField(

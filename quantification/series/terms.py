@@ -13,7 +13,7 @@ from guidelines.queries import all_published, latest_version
 from guidelines.scheme import Question
 from projects.models import Project
 from quantification.models import Study
-from quantification.queries import versions_in_use
+from quantification.queries import id_meant, versions_in_use
 from quantification.texts.examples import MISSING_CLASSES
 
 SPANS = "(spans)"  # It stands in place of a question's id, which cannot hold brackets.
@@ -74,11 +74,13 @@ def subjects_of(project: Project) -> dict[str, list[Terms]]:
 
 
 def terms_for(project: Project, subject: str) -> list[Terms]:
-    if subject not in (subjects := subjects_of(project)):
-        raise Refusal(
-            f"The guideline has no “{subject}” with labels to count. Choose from: {quoted_list(subjects)}."
-        )
-    return subjects[subject]
+    """`subject` is a question's id or name, or `SPANS`."""
+    subjects = subjects_of(project)
+    names = {id_: SPANS if id_ == SPANS else terms[0].name for id_, terms in subjects.items()}
+    if (meant := id_meant(subject, names)) is None:
+        choices = quoted_list(names.values())
+        raise Refusal(f"The guideline has no “{subject}” with labels to count. Choose from: {choices}.")
+    return subjects[meant]
 
 
 def terms_of_study(study: Study) -> Terms:

@@ -3,17 +3,20 @@
 import csv
 import io
 
+import pytest
 from django.core.management import call_command
 from django.utils.html import strip_tags
 
 from annotation.actions.deleting import delete
 from annotation.actions.rounds import open_round
+from common.errors import Refusal
 from guidelines.queries import latest_version
 from jobs.queue import run_here
 from projects.actions.projects import add_member
 from quantification.actions import EstimateOptions, start_estimate
 from quantification.forms import StudyForm
 from quantification.models import Guess, Series
+from quantification.queries import id_meant
 from quantification.series.actions import change_model
 from quantification.series.forms import SeriesForm
 from tests.exchange.everything import packed, restored
@@ -137,12 +140,19 @@ def test_a_restored_series_goes_on_with_the_same_figures_and_everything_can_be_d
     assert not Guess.objects.exists() and team.project.samples.count() == 2
 
 
+def test_a_name_that_two_questions_share_is_refused_and_an_id_comes_first():
+    names = {"a": "Mood", "b": "Mood", "c": "a", "d": "Topic"}
+    assert [id_meant(given, names) for given in ("a", "Topic", "x")] == ["a", "d", None]
+    with pytest.raises(Refusal, match="“a”, “b”"):
+        id_meant("Mood", names)
+
+
 def test_bad_requests_are_refused_with_the_reason(team, client_of):
     add_posts(team.project, 1, 5, 5)
     client, study = client_of(team.lead), trained_study(team.project)
     path = f"/api/v1/projects/{team.project.pk}/series/"
     for wrong, reason in [
-        ({"question": "x"}, "Choose from"),
+        ({"question": "x"}, "Choose from: “Sentiment”"),
         ({"by": ["day"]}, "The fields are"),
         ({"by": ["truth:week"]}, "is not a date"),
         ({"by": ["date:week", "date:day"]}, "at most one is a period"),
