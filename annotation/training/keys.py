@@ -118,6 +118,8 @@ def copy_keys(source: KeySource, round_: Round, lead: Member) -> tuple[list[Answ
             own = {"work": work, "categories": carrier.categories, "reason": reason[:LONGEST_REASON]}
             keys.append(AnswerKey(round=round_, document=document, **own))
     notes = [f"{counted(n, 'document is,documents are')} left out {why}." for why, n in left_out.items()]
+    if len(keys) == source.most:  # The draw stopped early, so its counts are not the round's.
+        notes = [f"Some documents are left out {why}." for why in left_out]
     if not keys:
         raise Refusal(f"No key can be made from {source}. Choose another round, or settle its gold.", notes)
     if is_secret and source.round.in_discussion:

@@ -82,6 +82,16 @@ def test_skipping_is_no_way_round_a_hard_document(cast):
     assert result_of(test, person).passed
 
 
+def test_a_draw_that_stops_early_gives_no_count_of_what_is_left_out(cast, monkeypatch):
+    monkeypatch.setattr("annotation.training.keys.random.sample", lambda ids, count: ids)
+    pilot = keyed_round(cast, 4)
+    practice = make_exercise(cast, "practice", pilot)
+    practice.answer_keys.filter(document=sorted(document_ids_of(pilot))[1]).delete()
+    source = KeySource(pilot, most=1)
+    _, notes = open_exercise(pilot.version, cast.lead, name="Test", purpose="test", source=source)
+    assert notes == ["Some documents are left out for being in a practice, which shows the key."]
+
+
 def test_a_test_hides_its_documents_in_discussion_until_it_closes_and_is_no_round(cast, client_of):
     pilot, [person] = keyed_round(cast, 2), crowd(cast.project, 1)
     open_discussion(pilot)
