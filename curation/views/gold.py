@@ -17,6 +17,7 @@ from curation.browsing.filters import structures_of
 from curation.evaluations import is_withheld, request_evaluation, stamp_of
 from curation.gold import OFFERED_RULES, Rule
 from curation.score_tables import numbers_in, score_rows, scored, subjects
+from guidelines.queries import latest_heir
 from guidelines.scheme import Scheme
 from jobs.queue import cancel, workers_alive
 from projects.models import Member
@@ -51,6 +52,7 @@ def gold_page(request: HttpRequest, round_id: int) -> HttpResponse:
         "rule": rule,
         "form": RuleForm(initial={"rule": rule}),
         "decisions": round_.decisions.count(),
+        "has_later_version": latest_heir(round_.version) != round_.version,
         "job": evaluation and evaluation.job,
         "workers_alive": workers_alive(),
         "withheld": is_withheld(round_, rule, member),

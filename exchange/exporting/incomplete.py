@@ -109,6 +109,8 @@ def refusal(options: Options, tally: Tally, scale: float = 1) -> Refusal | None:
         OPEN_TEXT: "rerun the documents under the guideline version",
     }
     ways = list(dict.fromkeys(way for kind, way in remedies.items() if kind in tally.hidden))
+    if tally.in_doubt.total() and tally.hidden.keys() & {OPEN_SPAN, OPEN_LABEL}:
+        ways.insert(0, "search for “Outdated gold” and change it in bulk, since the guideline has changed")
     ways += ["use JSON Lines, which holds everything"] * bool(tally.hidden)
     ways += ["import a file of ids and texts, which fills them in"] * bool(tally.textless)
     return Refusal(

@@ -152,6 +152,18 @@ def test_each_action_changes_gold_alone_and_undo_takes_all_back(cast, desk):
     assert desk.undo(made[0]).status_code == 409
 
 
+def test_after_a_split_the_gold_tab_and_a_refused_export_lead_to_the_outdated_gold(cast, desk):
+    round_ = agreed_round(cast)
+    tab, link = f"/rounds/{round_.pk}/gold/", f"?round={round_.pk}&amp;outdated=1"
+    assert link not in desk.client.get(tab).text
+    version = publish(cast.project, split_place)
+    assert link in desk.client.get(tab).text
+    export = f"/api/v1/projects/{cast.project.pk}/export/?labels=gold&format=conll&version={version.number}"
+    assert "“Outdated gold”" in desk.client.get(export).json()["error"]["message"]
+    desk.change("outdated=1", action="category", category="city")
+    assert desk.client.get(export).status_code == 200
+
+
 def test_a_split_category_is_brought_up_to_date_wherever_gold_is_used(cast, desk):
     round_ = agreed_round(cast)
     old, before = round_.version, spans(cast.project)
