@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from itertools import count
 
 from django.db import connection, transaction
+from django.db.migrations import RunPython, RunSQL
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.migrations.state import ProjectState
 from django.db.models import Model
 
 from search.marks.watching import unwatch, watch
@@ -61,7 +63,10 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def apply_migrations(migrations: Iterable[Migration], on_step: Callable[[str], None] | None = None) -> None:
-    """`on_step` hears of each migration as it begins, as in "step 2 of 5 (projects.0002_…)"."""
+    """`on_step` hears of each migration as it begins, as in "step 2 of 5 (projects.0002_…)".
+
+    A new database takes no steps.
+    """
     numbers = count(1)
 
     def follow(stage: str, migration: object = None, *_: object) -> None:
@@ -71,18 +76,44 @@ def apply_migrations(migrations: Iterable[Migration], on_step: Callable[[str], N
         if stage == "apply_success" and connection.vendor == "postgresql":
             connection.check_constraints()
 
-    if targets := sorted(set(migrations) - applied_migrations()):
+    applied = applied_migrations()
+    if targets := sorted(set(migrations) - applied):
         executor = MigrationExecutor(connection, follow)
         # We make the plan, since Django's would go back to a target that an earlier one has passed.
         graph = executor.loader.graph
         needed = {key for target in targets for key in graph.forwards_plan(target)}
         plan = [(graph.nodes[key], False) for key in needed - executor.loader.applied_migrations.keys()]
         unwatch()
-        state = executor.migrate(targets, plan)
+        state = executor.migrate(targets, plan) if applied else _create_at_once(executor, needed)
         if executor.loader.graph.nodes.keys() <= applied_migrations():
             watch()
         if connection.vendor == "postgresql":
             _mark(state.apps.get_models(include_auto_created=True))
+
+
+def _create_at_once(executor: MigrationExecutor, needed: set[Migration]) -> ProjectState:
+    """Makes each table in its last form. Step by step, Django builds most models anew for every change.
+
+    A migration's own code runs afterwards, unless it is `elidable` because it only changes existing rows.
+    """
+    whole_plan = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
+    steps = [step for step, _ in whole_plan if (step.app_label, step.name) in needed]
+    state = ProjectState(real_apps=executor.loader.unmigrated_apps)
+    for step in steps:
+        step.mutate_state(state, preserve=False)
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in state.apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+    state.is_delayed = False  # The models were built after the last change, so none is out of date.
+    with connection.schema_editor() as editor:
+        for step in steps:
+            for operation in step.operations:
+                if isinstance(operation, RunPython | RunSQL) and not operation.elidable:
+                    operation.database_forwards(step.app_label, editor, state, state)
+            executor.record_migration(step)
+    return state
 
 
 def _mark(models: Iterable[type[Model]]) -> None:

@@ -16,6 +16,7 @@ from jobs.models import Job, JobStatus, Worker
 from jobs.watching import look
 from tests.support.servers import Postgres, Redis, missing
 from tests.support.site import Site
+from tests.system.stored import CURRENT, install_database
 
 pytest_plugins = ["tests.support.cast", "tests.support.provider", "tests.support.scheduling"]
 
@@ -109,3 +110,30 @@ def site(tmp_path):
     site = Site(tmp_path)
     yield site
     site.close()
+
+
+@pytest.fixture(scope="session")
+def empty_installation(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("empty"))
+    site.run("migrate")
+    return site
+
+
+@pytest.fixture
+def migrated(site, empty_installation):
+    """Gives `site` its SQLite tables beforehand, for a test that is not about the first start."""
+    site.copy_database_of(empty_installation)
+
+
+@pytest.fixture(scope="session")
+def upgraded_installation(tmp_path_factory):
+    """The stored release's, upgraded once and with a backup, for tests that are not about that upgrade."""
+    site = Site(tmp_path_factory.mktemp("upgraded"))
+    install_database(CURRENT, site.home)
+    site.run("backup", "backup.zip")
+    return site
+
+
+@pytest.fixture
+def upgraded_backup(upgraded_installation):
+    return upgraded_installation.folder / "backup.zip"

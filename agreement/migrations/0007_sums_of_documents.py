@@ -93,5 +93,5 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("round", "key"), name="group_summed_once")]
             },
         ),
-        migrations.RunPython(cancel_reports, migrations.RunPython.noop),
+        migrations.RunPython(cancel_reports, migrations.RunPython.noop, elidable=True),
     ]

@@ -56,7 +56,7 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.RunPython(copy_rows, migrations.RunPython.noop),
+        migrations.RunPython(copy_rows, migrations.RunPython.noop, elidable=True),
         migrations.DeleteModel("DocumentResult"),
         migrations.RenameModel("SharedResult", "DocumentResult"),
         migrations.AddIndex(

@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
 
     # The table is a cache. Its long values are added last, so that reading the others can skip them.
     operations = [
-        migrations.RunSQL("DELETE FROM agreement_measurement", migrations.RunSQL.noop),
+        migrations.RunSQL("DELETE FROM agreement_measurement", migrations.RunSQL.noop, elidable=True),
         migrations.RemoveField("measurement", "submissions"),
         migrations.RemoveField("measurement", "summary"),
         *(

@@ -21,7 +21,7 @@ class Migration(migrations.Migration):
             "answer",
             models.JSONField(default=str, help_text='A value of any kind, or "" for none. Read `answer`.'),
         ),
-        migrations.RunPython(labels_to_answers, migrations.RunPython.noop),
+        migrations.RunPython(labels_to_answers, migrations.RunPython.noop, elidable=True),
         migrations.RemoveField("decision", "label"),
         migrations.RenameField("decision", "answer", "label"),
     ]

@@ -93,5 +93,5 @@ class Migration(migrations.Migration):
             model_name='listedcase',
             index=models.Index(fields=['round', 'kind', 'question', '-disorder', 'document', 'start', 'key', 'is_missed', 'differs_in_boundary', 'differs_in_category', 'differs_in_attributes', 'is_decided', 'is_asked_again', 'lacks_votes', 'is_reversed'], name='listed_worst_first'),
         ),
-        migrations.RunPython(mark_answers, migrations.RunPython.noop),
+        migrations.RunPython(mark_answers, migrations.RunPython.noop, elidable=True),
     ]

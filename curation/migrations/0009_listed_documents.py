@@ -33,5 +33,5 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=["list", "document"], name="document_listed_once")]
             },
         ),
-        migrations.RunPython(add_stamps, migrations.RunPython.noop),
+        migrations.RunPython(add_stamps, migrations.RunPython.noop, elidable=True),
     ]

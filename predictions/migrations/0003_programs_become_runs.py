@@ -31,4 +31,4 @@ def move(apps: Any, editor: Any) -> None:
 class Migration(migrations.Migration):
     dependencies = [("predictions", "0002_language_models"), ("curation", "0007_bulk_changes")]
 
-    operations = [migrations.RunPython(move, migrations.RunPython.noop)]
+    operations = [migrations.RunPython(move, migrations.RunPython.noop, elidable=True)]

@@ -24,5 +24,5 @@ class Migration(migrations.Migration):
             name="pseudonym",
             field=models.CharField(default=projects.models.new_pseudonym, editable=False, max_length=40),
         ),
-        migrations.RunPython(keep_exported_pseudonyms, migrations.RunPython.noop),
+        migrations.RunPython(keep_exported_pseudonyms, migrations.RunPython.noop, elidable=True),
     ]

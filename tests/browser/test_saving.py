@@ -122,7 +122,7 @@ def test_a_conflict_on_a_document_that_was_left_is_pointed_out(open_editor, page
     assert second.stored().work["answers"] == {"tone": "cold"}
 
 
-def test_killing_the_server_in_mid_annotation_loses_nothing(site, page):
+def test_killing_the_server_in_mid_annotation_loses_nothing(site, migrated, page):
     server = site.serve()
     path, session = site.evaluate(
         "from django.test import Client\nfrom tests.editor.rounds import assign\n"

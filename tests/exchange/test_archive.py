@@ -215,7 +215,7 @@ def test_people_work_while_an_archive_is_written_and_it_is_one_snapshot(cast, mo
     restored(before, cast.lead.user)
 
 
-def test_from_sqlite_to_postgresql_by_the_commands(site, postgres, tmp_path):
+def test_from_sqlite_to_postgresql_by_the_commands(site, migrated, postgres, tmp_path):
     given, first, second = (tmp_path / f"{name}.zip" for name in ("given", "first", "second"))
     given.write_bytes(stored(VERSION))
     site.run("unarchive", given)

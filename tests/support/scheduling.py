@@ -8,6 +8,7 @@ ONE_DATABASE_IS_ENOUGH = {"about_the_browser", "about_the_figures"}
 # The longest groups start first, so that no process is left working alone at the end. The solver's tests
 # compile the code that every report needs, and the three groups after them need none of it meanwhile.
 FIRST = [
+    "system.test_new_database",  # It is short, but has to see the test database before a restore replaces it.
     *("measures.test_solver", "system.test_restoring", "system.test_upgrades", "system.test_commands"),
     *("access", "system.test_recovery", "curation.test_histories", "browser.test_loop"),
     *("browser.test_firefox", "manual.test_tutorial"),

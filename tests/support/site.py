@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -12,6 +13,7 @@ from pathlib import Path
 import psutil
 import requests
 
+from accordant.home import DATABASE
 from accordant.worker_process import SECONDS_BEFORE_WARMING
 from tests.support.servers import free_port, wait_until
 
@@ -67,6 +69,10 @@ class Site:
     @property
     def surroundings(self):
         return {"cwd": self.folder, "env": {**os.environ, **self.env}}
+
+    def copy_database_of(self, other):
+        self.home.mkdir(mode=0o700)
+        shutil.copy(other.home / DATABASE, self.home)
 
     def run(self, *arguments, check=True, timeout=300):
         command = [*self.command, *map(str, arguments)]

@@ -124,8 +124,8 @@ def test_a_bad_file_is_refused_with_its_reason_and_changes_nothing(cast):
     assert backed_up() == good
 
 
-def test_a_backup_replaces_only_an_earlier_one_of_the_same_database(cast, tmp_path):
-    (daily := tmp_path / "daily.zip").write_bytes(theirs := (RELEASES[0] / "backup.zip").read_bytes())
+def test_a_backup_replaces_only_an_earlier_one_of_the_same_database(cast, tmp_path, upgraded_backup):
+    (daily := tmp_path / "daily.zip").write_bytes(theirs := upgraded_backup.read_bytes())
 
     def refused(reason):
         before = daily.read_bytes()

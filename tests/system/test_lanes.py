@@ -6,6 +6,8 @@ from accordant.supervisor import usable_cores
 from tests.support.servers import wait_until
 from tests.support.team import Team
 
+pytestmark = pytest.mark.usefixtures("migrated")
+
 CORES = usable_cores()
 
 

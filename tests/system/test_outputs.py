@@ -14,7 +14,7 @@ from django.core.management import CommandError, call_command
 from accordant.management.base import Command
 from accordant.management.output import output_to
 from tests.support.site import CHECKOUT
-from tests.system.stored import CURRENT, install_database
+from tests.system.stored import CURRENT
 
 OWN = ["accordant.sqlite3", "secret-key", "secret-key.lock", "migration.lock", "before-0.1.0-25.sqlite3"]
 WRITERS = [
@@ -137,8 +137,8 @@ def test_the_next_command_clears_up_after_a_killed_one_but_not_a_running_one(fol
     assert sorted(path.name for path in folder.iterdir()) == ["in.txt", "out.txt"]
 
 
-def test_the_database_is_safe_from_djangos_commands_and_from_standard_output(site):
-    install_database(CURRENT, site.home)
+def test_the_database_is_safe_from_djangos_commands_and_from_standard_output(site, upgraded_installation):
+    site.copy_database_of(upgraded_installation)
     database, export = site.home / "accordant.sqlite3", ["exportdata", "--project", "Letters"]
     assert site.run(*export, "-o", "/dev/stdout").stdout.startswith("{")
     before = database.read_bytes()

@@ -67,7 +67,7 @@ def import_and_report_under_fire(site, team):
     ) == [[["import", "done", 2], ["report", "done", 2]], 20, 20]
 
 
-def test_on_one_computer_the_server_and_its_worker_are_killed_while_people_work(site):
+def test_on_one_computer_the_server_and_its_worker_are_killed_while_people_work(site, migrated):
     server = site.serve()
     team = Team(site)
     with Annotating(team) as annotating:
@@ -82,7 +82,7 @@ def test_on_one_computer_the_server_and_its_worker_are_killed_while_people_work(
     assert set(annotating.obstacles) - {503} == {None}
 
 
-def test_the_embedded_worker_ends_with_a_killed_server_and_hands_its_job_back(site):
+def test_the_embedded_worker_ends_with_a_killed_server_and_hands_its_job_back(site, migrated):
     server = site.serve()
     enqueue(site)
     [worker] = busy_workers(site)
@@ -93,7 +93,7 @@ def test_the_embedded_worker_ends_with_a_killed_server_and_hands_its_job_back(si
     assert effects_once_finished(site) == ["effect-1-1"]
 
 
-def test_workers_without_redis_run_jobs_side_by_side(site):
+def test_workers_without_redis_run_jobs_side_by_side(site, migrated):
     site.worker("--concurrency", "2")
     enqueue(site, 3)
     busy_workers(site, 2)

@@ -20,7 +20,7 @@ result = enqueue("kept").pk
 """
 
 
-def test_only_a_committed_job_is_announced(site, redis):
+def test_only_a_committed_job_is_announced(site, migrated, redis):
     site.env["REDIS_URL"] = redis.url
     job_id = site.evaluate(ENQUEUE)
     with Redis.from_url(redis.url) as client:

@@ -10,7 +10,6 @@ from accordant.in_use import POSTGRESQL_LOCK
 from tests.support.servers import Postgres, wait_until
 from tests.system.stored import CURRENT, assert_holds_all_of, rows_of
 
-BACKUP = CURRENT / "backup.zip"
 LATER = {"DJANGO_SETTINGS_MODULE": "tests.system.later.settings"}
 NEIGHBOURS = """
     CREATE TABLE projects_budget AS SELECT 1 AS amount;
@@ -26,20 +25,20 @@ def copy_named_by(output):
     return Path(re.search(r"as it was is (.+)", output)[1])
 
 
-def test_on_sqlite_a_restore_waits_for_the_server_to_stop_and_keeps_what_it_overwrites(site):
-    site.run("restore", BACKUP)
+def test_on_sqlite_a_restore_waits_for_the_server_to_stop_and_keeps_what_it_overwrites(site, upgraded_backup):
+    site.run("restore", upgraded_backup)
     site.evaluate("Project.objects.create(name='Since the backup')")
     server = site.serve()
-    assert "Stop every server" in site.refusal("restore", BACKUP, "--overwrite")
+    assert "Stop every server" in site.refusal("restore", upgraded_backup, "--overwrite")
     server.kill()
 
-    copy = copy_named_by(site.run("restore", BACKUP, "--overwrite").stdout)
+    copy = copy_named_by(site.run("restore", upgraded_backup, "--overwrite").stdout)
     assert (copy.stat().st_mode & 0o077, site.evaluate("result = Project.objects.count()")) == (0, 2)
     copy.replace(site.home / "accordant.sqlite3")
     assert site.evaluate("result = Project.objects.count()") == 3
 
 
-def test_an_idle_server_is_noticed_even_after_postgresql_has_restarted(site):
+def test_an_idle_server_is_noticed_even_after_postgresql_has_restarted(site, upgraded_backup):
     with Postgres() as postgres:
         site.env |= {
             "DATABASE_URL": (url := postgres.create_database()),
@@ -51,27 +50,27 @@ def test_an_idle_server_is_noticed_even_after_postgresql_has_restarted(site):
         with psycopg.connect(url, autocommit=True) as database:
             locks = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = %s"
             wait_until(lambda: database.execute(locks, [POSTGRESQL_LOCK % 2**32]).fetchone())
-        assert "Stop every server" in site.refusal("restore", BACKUP, "--overwrite")
+        assert "Stop every server" in site.refusal("restore", upgraded_backup, "--overwrite")
         server.stop()
-        site.run("restore", BACKUP, "--overwrite")
+        site.run("restore", upgraded_backup, "--overwrite")
 
 
 @pytest.fixture
-def database(site, postgres):
+def database(site, postgres, upgraded_backup):
     site.env["DATABASE_URL"] = postgres.create_database()
-    site.run("restore", BACKUP)
+    site.run("restore", upgraded_backup)
     with psycopg.connect(site.env["DATABASE_URL"], autocommit=True) as session:
         yield session
 
 
-def test_a_restore_leaves_other_applications_in_a_shared_database_alone(site, database):
+def test_a_restore_leaves_other_applications_in_a_shared_database_alone(site, database, upgraded_backup):
     database.execute(NEIGHBOURS)
     database.execute("UPDATE projects_project SET description = 'Since the backup'")
-    assert "project_names" in site.refusal("restore", BACKUP, "--overwrite")
+    assert "project_names" in site.refusal("restore", upgraded_backup, "--overwrite")
     assert not list(site.home.glob("before-*"))
     database.execute("DROP VIEW project_names")
 
-    site.run("restore", BACKUP, "--overwrite")
+    site.run("restore", upgraded_backup, "--overwrite")
     theirs = "projects_budget, billing_invoice, auth_group, django_session, django_migrations"
     assert database.execute(f"SELECT count(*) FROM {theirs} WHERE app = 'billing'").fetchone() == (1,)
     site.run("backup", "after.zip")

@@ -29,7 +29,7 @@ def answer(link, request):
     return response
 
 
-def test_a_class_that_keeps_its_connections_open_is_served_where_few_files_may_be_open(site):
+def test_a_class_that_keeps_its_connections_open_is_served_where_few_files_may_be_open(site, migrated):
     site.command = ["sh", "-c", 'ulimit -S -n 128 && exec "$@"', "sh", *site.command]
     site.serve()
     with ExitStack() as stack:
@@ -40,7 +40,7 @@ def test_a_class_that_keeps_its_connections_open_is_served_where_few_files_may_b
             assert (response.status, response.will_close) == (302, False)
 
 
-def test_a_stalled_download_states_its_length_over_http_1_0_and_holds_up_no_save(site):
+def test_a_stalled_download_states_its_length_over_http_1_0_and_holds_up_no_save(site, migrated):
     site.serve()
     team = Team(site)
     site.evaluate(LONG_TEXTS.format(project=team.project))

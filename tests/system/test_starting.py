@@ -45,7 +45,7 @@ def test_redirected_output_is_utf_8_under_a_windows_code_page(site):
     assert "Łucja" in site.run("agreement", "Łódź.csv").stdout
 
 
-def test_serve_opens_the_browser_only_when_asked(site):
+def test_serve_opens_the_browser_only_when_asked(site, migrated):
     browser, opened = site.folder / "browser", site.folder / "opened"
     browser.write_text(f'#!/bin/sh\necho "$1" > "{opened}"\n')
     browser.chmod(0o700)

@@ -63,7 +63,7 @@ def test_the_first_release_s_decisions_and_threads_stay_with_their_cases(site, p
     assert answer == [None, "positive", "adjudicated", []]
 
 
-def test_an_upgrade_keeps_a_copy_and_the_older_release_then_refuses(site):
+def test_an_upgrade_keeps_a_copy_and_the_older_release_then_refuses(site, upgraded_backup):
     install_database(CURRENT, site.home)
     database = site.home / "accordant.sqlite3"
     before = dump(database)
@@ -80,7 +80,7 @@ def test_an_upgrade_keeps_a_copy_and_the_older_release_then_refuses(site):
 
     site.env |= THIS
     assert "newer Accordant" in site.refusal("serve", "--port", site.port)
-    site.run("restore", CURRENT / "backup.zip", "--overwrite")
+    site.run("restore", upgraded_backup, "--overwrite")
     assert not [line for line in dump(database) if "later_" in line]
 
 
@@ -98,7 +98,7 @@ def test_an_upgrade_shows_its_steps_and_loses_nothing_if_it_is_killed(site, requ
             return (site.home / "accordant.sqlite3").stat().st_size > 3_000_000
     else:
         url = site.env["DATABASE_URL"] = request.getfixturevalue("postgres").create_database()
-        site.run("restore", CURRENT / "backup.zip")
+        site.run("restore", request.getfixturevalue("upgraded_backup"))
         # The statement waits for a lock that this test holds.
         fatal_step, watcher = f"{ruin}SELECT pg_advisory_lock(1)", psycopg.connect(url, autocommit=True)
         watcher.execute("SELECT pg_advisory_lock(1)")
