@@ -88,6 +88,8 @@ else:
                     "PRAGMA synchronous=EXTRA; PRAGMA fullfsync=ON; "
                     # WAL can lose commits before SQLite 3.51.3, and does not work in a network folder.
                     "PRAGMA journal_mode=DELETE; "
+                    # Under the usual 2 MB, a query on a large round reads the same pages over and over.
+                    "PRAGMA cache_size=-16000; "
                     # A large write keeps up to this many pages in memory, and so shuts no reader out.
                     "PRAGMA cache_spill=80000"
                 ),

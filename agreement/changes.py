@@ -21,8 +21,8 @@ from agreement.structure.changes import StructureChanges, no_change, structure_c
 from agreement.structure.families import FAMILIES
 from agreement.verdicts import Verdict, allowance, headline_of, verdict
 from annotation.doubted import Doubted, caution_about, doubted_in
-from annotation.models import UNFINISHED, Assignment
-from annotation.queue.queries import free_places
+from annotation.models import Round
+from annotation.queries import rounds_with_work_left
 from annotation.training.checks import has_key
 from common.filters import counted
 from common.text import quoted_list
@@ -120,8 +120,8 @@ def steps_between(pairs: list[Pair]) -> list[Step]:
     if not pairs:
         return []
     round_ids = {report.round_id for pair in pairs for report in pair}
-    waiting = Assignment.objects.filter(~has_key(), round__in=round_ids, status__in=UNFINISHED)
-    unfinished = set(waiting.values_list("round", flat=True).distinct()) | free_places(round_ids).keys()
+    waiting = rounds_with_work_left(Round.objects.filter(pk__in=round_ids), ~has_key())
+    unfinished = set(waiting.values_list("pk", flat=True))
     doubted = doubted_in({report.round for pair in pairs for report in pair})
     compared = zip(pairs, comparisons(pairs), strict=True)
     return [_step(*pair, found, unfinished, doubted) for pair, found in compared]

@@ -2,9 +2,10 @@ import math
 from collections import defaultdict
 from itertools import groupby
 from textwrap import fill
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 
 from agreement.changes import likest, steps
 from agreement.headlines import LEADING, Headline, Kappa, category_kappas, headlines, label_kappas, ranked
@@ -50,7 +51,7 @@ def history_chart(stages: list[Stage], *, small: bool = False) -> str:
                 series[headline.key][place] = headline
     found = steps(stages)
     joined = [likest([step for step in found if step.after == own and step.is_related]) for own in reports]
-    is_crowded = len(reports) > MOST_NAMED
+    is_crowded, is_dense = len(reports) > MOST_NAMED, len(reports) > 20
     # Where there is little room, gamma alone speaks for the spans.
     keys = [
         key
@@ -70,17 +71,18 @@ def history_chart(stages: list[Stage], *, small: bool = False) -> str:
             shift, points = (number - (len(shown) - 1) / 2) * min(0.2, 0.012 * len(reports)), series[key]
             axes.plot([], [], color=color, marker=marker, label=charts.label(points[max(points)].title))
             measures = {x + shift: headline.measure for x, headline in points.items()}
-            _draw_points(axes, measures, color, marker, is_dense=len(reports) > 20)
+            _draw_points(axes, measures, color, marker, is_dense=is_dense)
             notes |= set() if all(own["exact"] for own in measures.values()) else {HOLLOW}
+            changes = []
             for step in filter(None, joined):
                 ends, verdict = [places[step.before], places[step.after]], step.verdicts.get(key)
                 if verdict and verdict.direction != "incomparable" and points.keys() >= set(ends):
                     own = [points[end].measure["value"] or 0 for end in ends]
-                    notes |= _draw_change(
-                        axes, [x + shift for x in ends], own, verdict, color, f"line-{key}-{ends[0]}"
-                    )
+                    changes.append(_change(f"line-{key}-{ends[0]}", [x + shift for x in ends], own, verdict))
                 elif points.keys() >= set(ends):
                     notes.add(BROKEN)
+            _draw_changes(axes, changes, color, is_dense=is_dense)
+            notes |= {TESTED for own in changes if own.is_dashed}
         _label_versions(axes, reports, 54 if small else 80)
         axes.set_ylim(min(0, axes.get_ylim()[0]), 1.03)
         is_corrected = all(own.is_corrected for key in shown for own in series[key].values())
@@ -119,15 +121,17 @@ def _label_versions(axes: Axes, reports: list[Report], letters: int) -> None:
             range(len(reports)), ["\n".join(charts.label(n, width) for n in own) for own in names]
         )
         return
-    ticks, free_from = dict[float, str](), -math.inf
+    ticks, bands, free_from = dict[float, str](), [], -math.inf
     for number, (version, own) in enumerate(groupby(range(len(reports)), lambda x: reports[x].round.version)):
         xs = list(own)
         if number % 2:
-            axes.axvspan(xs[0] - 0.5, xs[-1] + 0.5, color=GREY, alpha=0.1, linewidth=0)
+            bands.append([(xs[0] - 0.5, 0), (xs[0] - 0.5, 1), (xs[-1] + 0.5, 1), (xs[-1] + 0.5, 0)])
         name, middle = charts.label(_version_label(version, "v"), 14), (xs[0] + xs[-1]) / 2
         reach = (len(name) + 1) / 2 * len(reports) / letters
         if middle - reach >= free_from:
             ticks[middle], free_from = name, middle + reach
+    shading = PolyCollection(bands, color=GREY, alpha=0.1, linewidth=0, transform=axes.get_xaxis_transform())
+    axes.add_collection(shading, autolim=False)
     axes.set_xticks(list(ticks), list(ticks.values()))
 
 
@@ -135,24 +139,30 @@ def _version_label(version: GuidelineVersion, prefix: str) -> str:
     return f"v{version.number} {version.guideline}" if version.guideline_id else f"{prefix}{version.number}"
 
 
-def _draw_change(
-    axes: Axes, ends: list[float], own: list[float], verdict: Verdict, color: str, gid: str
-) -> set[str]:
-    """The line from one round to the next runs between the figures that were tested. Returns its note."""
+class _Change(NamedTuple):
+    """The line from one round to the next, which runs between the figures that were tested."""
+
+    gid: str
+    ends: list[float]
+    values: list[float]
+    is_dashed: bool
+
+
+def _change(gid: str, ends: list[float], own: list[float], verdict: Verdict) -> _Change:
     values = [verdict.before or 0.0, verdict.after or 0.0]
     if all(abs(value - whole) < 0.005 for value, whole in zip(values, own, strict=True)):
-        axes.plot(ends, values, color=color, gid=gid)
-        return set()
-    axes.plot(
-        [ends[0] + 0.08, ends[1] - 0.08],
-        values,
-        color=color,
-        gid=gid,
-        linestyle="--",
-        marker="|",
-        markersize=9,
-    )
-    return {TESTED}
+        return _Change(gid, ends, values, is_dashed=False)
+    return _Change(gid, [ends[0] + 0.08, ends[1] - 0.08], values, is_dashed=True)
+
+
+def _draw_changes(axes: Axes, changes: list[_Change], color: str, *, is_dense: bool) -> None:
+    """Many like lines are drawn as one with gaps, since each takes milliseconds."""
+    kinds = [[own for own in changes if own.is_dashed == is_dashed] for is_dashed in (False, True)]
+    for alike in filter(None, kinds if is_dense else [[own] for own in changes]):
+        xs = [x for own in alike for x in (*own.ends, math.nan)][:-1]
+        ys = [y for own in alike for y in (*own.values, math.nan)][:-1]
+        dashes: dict[str, Any] = {"linestyle": "--", "marker": "|", "markersize": 9}
+        axes.plot(xs, ys, color=color, gid=alike[0].gid, **(dashes if alike[0].is_dashed else {}))
 
 
 def round_chart(report: Report) -> str:

@@ -64,6 +64,7 @@ def history(project: Project, reader: Member | None) -> list[Stage]:
     for round_ in project.rounds.select_related("version__guideline").order_by(*order):
         if report := reports.get(round_.pk):
             report.round = round_
+            round_.version.share_scheme()
         rounds.append(round_)
     seen = {report.round_id: report for report in as_seen_by(reader, list(reports.values()))}
     return [Stage(round_, seen.get(round_.pk)) for round_ in rounds]

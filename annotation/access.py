@@ -27,6 +27,8 @@ from common.prepared import Prepared
 from projects.access import Visitor, access_project
 from projects.models import Member
 
+MANY_ROWS = 10_000
+
 _round = Prepared(lambda pk: Round.with_training.select_related("version", "project").filter(pk=pk))
 
 
@@ -85,23 +87,35 @@ def access_history(user: Visitor, assignment_id: int) -> tuple[Assignment, Membe
     return assignment, member
 
 
-def blind_to(member: Member, field: str = "document", *, having: QuerySet[Assignment] | None = None) -> Q:
+def blind_to(
+    member: Member,
+    field: str = "document",
+    *,
+    having: QuerySet[Assignment] | None = None,
+    among: QuerySet[Any] | None = None,
+) -> Q:
     """A filter for rows on a document that the member has yet to finish, could draw or may be tested on.
 
     Nothing that others said about these may reach the member, whatever their role. A queue is asked about
     each row, so a few rows cost little however large it is.
     `having` are assignments that are about to be theirs, whose documents they will not draw again.
+    `among` are the rows to be filtered, if all will be read. A queue is then asked once about each document.
     """
     unfinished = Assignment.objects.filter(annotator=member, status__in=UNFINISHED)
     is_blind = Q((f"{field}__in", unfinished.values("document")))
     if not member.is_lead:
         is_blind |= Q((f"{field}__in", secret_keys(member).values("document")))
     for queue in queues_of(member):
-        rows = could_draw(queue, member).filter(document=OuterRef(field), due__gt=0)
+        rows = could_draw(queue, member).filter(due__gt=0)
         if having is not None:
             had = having.filter(round=queue.round_id).exclude(status=Status.WITHDRAWN)
             rows = rows.exclude(document__in=had.values("document"))
-        is_blind |= Q(Exists(rows))
+        if among is not None and among[MANY_ROWS:].exists():
+            # This condition stands first, since SQLite tests them in order.
+            shared = QueuedDocument.objects.filter(Exists(among.filter(**{field: OuterRef("document")})))
+            is_blind |= Q((f"{field}__in", (shared & rows).values("document")))
+        else:
+            is_blind |= Q(Exists(rows.filter(document=OuterRef(field))))
     return is_blind
 
 
@@ -275,11 +289,13 @@ def shown_as_submitted(member: Member, round_: Round) -> QuerySet[Assignment]:
     return round_.assignments.filter(shown)
 
 
-def visible_flags(member: Member) -> QuerySet[Flag]:
+def visible_flags(member: Member, within: QuerySet[Round] | None = None) -> QuerySet[Flag]:
     """The member's own flags. A lead also sees the others', unless blind, as a flag gives away a span."""
     readable = Q(annotator=member)
     if member.is_lead:
         readable |= ~blind_to(member)
     # Given a join or EXISTS, a database may look for flags in each of the project's assignments.
-    assignment = Assignment.objects.filter(readable, pk=OuterRef("assignment")).values("round__project")
-    return Flag.objects.alias(project=Subquery(assignment)).filter(project=member.project_id)
+    assignment = Assignment.objects.filter(readable, pk=OuterRef("assignment")).values("round")
+    rounds = Round.with_training.filter(project=member.project_id)
+    flags = Flag.objects.alias(round=Subquery(assignment))
+    return flags.filter(round__in=(rounds if within is None else rounds & within).values("pk"))

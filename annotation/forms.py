@@ -9,7 +9,7 @@ from annotation.actions.rounds import round_names
 from annotation.actions.staffing import NOTHING_TO_HAND_OVER
 from annotation.given import Start, as_before, from_gold, rounds_with_spans
 from annotation.models import UNFINISHED, Assignment, Flag, FlagKind, Given, Round, Status
-from annotation.queries import assignable_members, sample_ids, team_sizes
+from annotation.queries import annotators_in, assignable_members, sample_ids, team_sizes
 from annotation.queue.queries import queue_of
 from annotation.selection_form import FOLDED, SelectionForm
 from annotation.waiting import has_unread_reply
@@ -120,7 +120,7 @@ class RoundForm(DocumentsForm):
 
 def rerun_of(round_: Round) -> dict[str, Any]:
     """What `RoundForm` starts from to give a round's documents to its annotators again."""
-    people = list(assignable_members(round_.project).filter(pk__in=round_.assignments.values("annotator")))
+    people = list(assignable_members(round_.project).filter(pk__in=annotators_in(round_)))
     sizes = team_sizes(round_)
     is_shared_out = any(size < len(people) for size in sizes)
     return {

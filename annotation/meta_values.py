@@ -9,9 +9,11 @@ from typing import Any
 from django.db.models import F
 
 from annotation.metadata import in_words
+from annotation.models import Document
 from common import dates
 from common.errors import Refusal
 from common.filters import counted
+from common.id_lists import id_list
 from common.text import folded, quoted_list
 from projects.models import Project
 
@@ -48,7 +50,8 @@ def key_choices(project: Project) -> list[tuple[str, str]]:
     """The keys in an even part of the documents. One that holds dates is also offered by month."""
     step = project.documents.count() // LOOKED_AT + 1
     examples: dict[str, str] = {}
-    for meta in project.documents.alias(rest=F("pk") % step).filter(rest=0).values_list("meta", flat=True):
+    ids = project.documents.alias(rest=F("pk") % step).filter(rest=0).values_list("pk", flat=True)
+    for meta in Document.objects.filter(pk__in=id_list(ids)).order_by("pk").values_list("meta", flat=True):
         for key, value in meta.items():
             if key not in examples and (text := _as_text(value)):
                 examples[key] = text

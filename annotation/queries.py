@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Substr
+from django.db import connection
+from django.db.models import BigIntegerField, Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Substr
 
 from annotation.access import exposed_documents
 from annotation.models import HANDED_IN, UNFINISHED, Assignment, Document, Round, Status
 from annotation.queue.models import QueuedDocument
+from annotation.queue.places import WITHOUT_PLACE
 from annotation.queue.queries import free_places, queue_of
 from annotation.training.checks import has_key
 from annotation.training.models import AnswerKey
@@ -20,6 +22,7 @@ from common.text import quoted_list
 from projects.models import Member, Project
 
 PREVIEW_LENGTH = 400
+_REPLACED = Q(status=Status.WITHDRAWN) | Q(status=Status.SKIPPED, active_at__isnull=False)
 
 
 def progress(assignments: QuerySet[Assignment], by: str) -> dict[int, dict[str, int]]:
@@ -61,18 +64,29 @@ def previews(document_ids: Iterable[int]) -> dict[int, Any]:
 
 def document_ids_of(round_: Round) -> QuerySet[Any, int]:
     """A queue's documents include those that nobody has drawn yet. Checks are none of a round's documents."""
-    rows = round_.queued if queue_of(round_) else round_.assignments.filter(~has_key())
-    return rows.order_by("document").values_list("document", flat=True).distinct()
+    if queue_of(round_):
+        return round_.queued.order_by("document").values_list("document", flat=True)
+    return assigned_ids_of(round_)
 
 
 def assigned_ids_of(round_: Round) -> QuerySet[Assignment, int]:
     """Those of the round's documents on which there can be work."""
-    return (
-        round_.assignments.filter(~has_key())
-        .order_by("document")
-        .values_list("document", flat=True)
-        .distinct()
-    )
+    return _without_keys(round_).order_by("document").values_list("document", flat=True).distinct()
+
+
+def _without_keys(round_: Round) -> QuerySet[Assignment]:
+    """As `~has_key()`, but the keys are read once and not for each assignment."""
+    return round_.assignments.exclude(document__in=AnswerKey.objects.filter(round=round_).values("document"))
+
+
+def rounds_with_work_left(rounds: QuerySet[Round], left: Q | Exists = Q()) -> QuerySet[Round]:  # noqa: B008
+    """Those with a free place in their queue, or an unfinished assignment that passes the filter `left`."""
+    # Each order is that of an index. Given EXISTS, PostgreSQL may read the whole table for each round.
+    free = QueuedDocument.objects.filter(round=OuterRef("pk"), free__gt=0).order_by("position")
+    unfinished = Assignment.objects.filter(left, round=OuterRef("pk"), status__in=UNFINISHED)
+    firsts = free.values("position")[:1], unfinished.order_by("annotator_id").values("annotator")[:1]
+    first = Coalesce(*map(Subquery, firsts), output_field=BigIntegerField())
+    return rounds.alias(first_left=first).filter(first_left__isnull=False)
 
 
 def rounds_of(document: Document) -> QuerySet[Round]:
@@ -82,20 +96,35 @@ def rounds_of(document: Document) -> QuerySet[Round]:
 
 def latest_teams(assignments: QuerySet[Assignment]) -> dict[int, list[int]]:
     """By document, the ids of the members who had it in the latest of these rounds."""
-    rows = _in_teams(assignments).order_by("round", "document", "annotator")
+    rows = assignments.filter(~has_key()).exclude(_REPLACED).order_by("round", "document", "annotator")
     grouped = groupby(rows.values_list("round", "document", "annotator"), lambda row: row[:2])
     return {document: [row[2] for row in own] for (_, document), own in grouped}
 
 
 def team_sizes(round_: Round) -> list[int]:
     """The size of each of the round's `latest_teams`."""
-    teams = _in_teams(round_.assignments.all()).order_by().values("document")
-    return list(teams.annotate(size=Count("*")).values_list("size", flat=True))
+    rows = _without_keys(round_).order_by()
+    # An index has these counts. To leave out the replaced at once, a database would read every row.
+    teams, values = rows.values("document").annotate(size=Count("*")).query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT size, count(*) FROM ({teams}) AS teams GROUP BY size", values)
+        sizes = Counter[int](dict(cursor.fetchall()))
+    members = round_.project.members.values("pk")
+    replaced = rows.filter(_REPLACED, annotator__in=members, status__in=WITHOUT_PLACE)
+    changed = rows.filter(document__in=replaced.values("document")).values_list("document")
+    for _, size, gone in changed.annotate(size=Count("*"), gone=Count("pk", filter=_REPLACED)):
+        sizes[size] -= 1
+        sizes[size - gone] += 1
+    return [size for size in sizes.elements() if size]
 
 
-def _in_teams(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    replaced = Q(status=Status.WITHDRAWN) | Q(status=Status.SKIPPED, active_at__isnull=False)
-    return assignments.filter(~has_key()).exclude(replaced)
+def annotators_in(round_: Round) -> QuerySet[Member]:
+    """Everyone who has an assignment there, whatever has become of them or of it."""
+    # Given EXISTS or IN, a database may read all the round's assignments.
+    first = Subquery(
+        round_.assignments.filter(annotator=OuterRef("pk")).order_by("status").values("status")[:1]
+    )
+    return round_.project.members.alias(first=first).filter(first__isnull=False)
 
 
 def documents_with_assignments(round_: Round, document_ids: list[int]) -> list[tuple[Any, list[Assignment]]]:

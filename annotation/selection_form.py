@@ -83,7 +83,7 @@ class SelectionForm(forms.Form):
             for own in (project.samples.prefetch_related("strata") if self.offers_sampling else ())
         ]
         chosen = self.data.get("source") or self.initial.get("source")
-        lists = project.document_lists.annotate(size=Count("entries")).order_by("-pk")
+        lists = project.document_lists.annotate(size=Count("entries__list")).order_by("-pk")
         for place, own in enumerate(lists):
             is_all = own.kind == ListKind.IMPORT and own.size == total
             if chosen == f"list-{own.pk}" or (place < MOST_LISTS and own.size and not is_all):

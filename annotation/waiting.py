@@ -1,6 +1,7 @@
 """What waits for a member: documents to annotate, replies to read and flags to answer."""
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from annotation.access import visible_flags
 from annotation.models import UNFINISHED, Assignment, Flag, Reply
@@ -25,8 +26,11 @@ def unanswered_flags(member: Member) -> QuerySet[Flag]:
     if not member.is_lead:
         return Flag.objects.none()
     last_author = Reply.objects.filter(flag=OuterRef("pk")).order_by("-id").values("author")[:1]
-    flags = visible_flags(member).filter(~_is_by(member), resolved_at=None).alias(last=Subquery(last_author))
-    return flags.filter(Q(last=None) | Q(last=F("assignment__annotator")))
+    annotator = F("assignment__annotator")
+    flags = visible_flags(member).alias(
+        last=Coalesce(Subquery(last_author), annotator, output_field=BigIntegerField())
+    )
+    return flags.filter(~Q(assignment__annotator=member), resolved_at=None, last=annotator)
 
 
 def _is_by(member: Member) -> Exists:

@@ -8,7 +8,9 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 SERIES_COLORS = ["#2a8bc4", "#d98200", "#119c74", "#c4679b", "#8f72d0", "#c9602a"]
 SERIES_MARKERS = "osD^vP"
@@ -39,8 +41,13 @@ def svg(draw: Callable[[Axes], None], *, width: float = 9, height: float = 3.2) 
     with _one_at_a_time, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         # The reader's fonts draw the text, so glyphs that matplotlib's font lacks do not matter.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(width, height), layout="constrained")
+        figure = Figure(figsize=(width, height), dpi=72)
+        FigureCanvasSVG(figure)
+        figure.set_layout_engine(layout := ConstrainedLayoutEngine())
         draw(figure.subplots())
+        # Left to lay the figure out, `savefig` would draw it twice.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
         output = io.StringIO()
         figure.savefig(output, format="svg", transparent=True, metadata={"Date": None})
     drawing = output.getvalue()

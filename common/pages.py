@@ -1,15 +1,19 @@
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
+from django.db.models import Count, F, QuerySet
 from django.http import HttpRequest
 
 from common.snapshots import short_snapshot
 
 ROWS_A_PAGE = 50
 FEW_TO_SKIP = 500  # rows
+IDS_A_STRETCH = 512  # of documents
 Default = TypeVar("Default")
 
 
@@ -38,6 +42,35 @@ class FromTheNearerEnd(Paginator):
         if has_objects:
             found = list(rows.filter(pk__in=[key[0] for key in found]))
         return Page(found, number, self)
+
+
+class InDocumentOrder:
+    """Counts by stretches of documents, so that a page sorts only the stretches in which it lies.
+
+    Both queries have the same rows. `by_document` is ordered, and has an index on the documents at hand.
+    """
+
+    def __init__(self, counted: QuerySet[Any, Any], by_document: QuerySet[Any, Any]) -> None:
+        self._counted, self._by_document = counted, by_document
+
+    @cached_property
+    def _stretches(self) -> tuple[list[int], list[int]]:
+        """Their numbers, and how many cases come before each one and before the end."""
+        rows = self._counted.order_by().annotate(stretch=F("document") / IDS_A_STRETCH)
+        sizes = sorted(rows.values_list("stretch").annotate(Count("document")))
+        return [number for number, _ in sizes], [0, *accumulate(size for _, size in sizes)]
+
+    def count(self) -> int:
+        return self._stretches[1][-1]
+
+    def __getitem__(self, page: slice) -> list[Any]:
+        if page.start >= page.stop:
+            return []
+        numbers, before = self._stretches
+        first, last = bisect_right(before, page.start) - 1, bisect_left(before, page.stop) - 1
+        ids = numbers[first] * IDS_A_STRETCH, (numbers[last] + 1) * IDS_A_STRETCH - 1
+        rows = self._by_document.filter(document__gte=ids[0], document__lte=ids[1])
+        return list(rows[page.start - before[first] : page.stop - before[first]])
 
 
 def _ordered_by(rows: QuerySet[Any, Any]) -> list[str]:

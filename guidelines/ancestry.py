@@ -26,6 +26,8 @@ def path(old: GuidelineVersion, new: GuidelineVersion) -> Path:
     fork = next(pk for pk in behind_new if pk == old.pk or pk in behind_old)
     between = behind_new[: behind_new.index(fork)][::-1]
     found = GuidelineVersion.objects.defer("instructions").in_bulk({fork, *between} - {old.pk})
+    for version in found.values():
+        version.share_scheme()
     return Path(found.get(fork, old), fork != old.pk, [*(found[pk] for pk in between), new])
 
 

@@ -142,7 +142,7 @@ class GuidelineVersion(models.Model):
         return f"{self.number}.{self.revision}"
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def _shared_scheme(stored: str) -> Scheme:
     return GuidelineVersion(scheme_data=json.loads(stored)).scheme
 

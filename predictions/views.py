@@ -1,5 +1,7 @@
 """The list of a project's runs, the page of one, and what it said on one document."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import F
 from django.db.models.functions import Left
@@ -12,7 +14,7 @@ from common.pages import page_of
 from predictions.access import access_run, visible_predictions
 from predictions.actions import delete_run
 from predictions.listing import lines_of, marked_in
-from predictions.models import Run
+from predictions.models import Prediction, Run
 from predictions.queries import FAILED, STATUSES, terms_of, with_counts
 from projects.access import access_project
 
@@ -31,17 +33,19 @@ def models(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_safe
 def run(request: HttpRequest, run_id: int) -> HttpResponse:
     _, member = access_run(request.user, run_id)
-    shown = get_object_or_404(with_counts(Run.objects.select_related("version", "round", "job")), pk=run_id)
-    visible, only_failed = visible_predictions(member, shown), request.GET.get("status") == "failed"
-    # Documents that wait come last, or the few answers of an unfinished run would be lost among them.
-    rows = (
-        (visible.filter(FAILED) if only_failed else visible)
-        .alias(waits=STATUSES["waiting"])
-        .order_by("waits", "document")
+    shown: Any = get_object_or_404(
+        with_counts(Run.objects.select_related("version", "round", "job")), pk=run_id
     )
-    rows = rows.annotate(name=F("document__name"), opening=Left("document__text", OPENING + 1))
-    page = page_of(request, rows, PREDICTIONS_A_PAGE)
-    context = {"member": member, "run": shown, "page": page, "lines": lines_of(page, terms_of(shown).scheme)}
+    visible, only_failed = visible_predictions(member, shown), request.GET.get("status") == "failed"
+    rows = (visible.filter(FAILED) if only_failed else visible).order_by("document")
+    if shown.answered + shown.failed < shown.documents:
+        # Documents that wait come last, or the few answers of an unfinished run would be lost among them.
+        rows = rows.alias(waits=STATUSES["waiting"]).order_by("waits", "document")
+    page = page_of(request, rows.values_list("pk", flat=True), PREDICTIONS_A_PAGE)
+    named = Prediction.objects.annotate(name=F("document__name"), opening=Left("document__text", OPENING + 1))
+    found = named.in_bulk(list(page))
+    lines = lines_of((found[pk] for pk in page if pk in found), terms_of(shown).scheme)
+    context = {"member": member, "run": shown, "page": page, "lines": lines}
     context |= {
         "only_failed": only_failed,
         "hidden": shown.predictions.filter(blind_to(member)).count(),

@@ -30,18 +30,20 @@ def hits(member: Member, query: Query) -> Iterator[Hit]:
     return hits_for(Reader.of(member), query)
 
 
-def hits_for(reader: Reader, query: Query) -> Iterator[Hit]:
+def hits_for(reader: Reader, query: Query, expected: int = 0) -> Iterator[Hit]:
     if not reader.is_lead:
         query = as_precedent(query)
     if not query.is_about_annotations:
-        return text_hits(reader.project.pk, reader.project.documents.all(), query)
+        return text_hits(reader.project.pk, reader.project.documents.all(), query, expected)
     places = groupby(matches(reader, query), lambda match: (match.document_id, *match.place))
     return (Hit(*place) for place, _ in places)
 
 
-def text_hits(project_id: int, documents: QuerySet[Document], query: Query) -> Iterator[Hit]:
+def text_hits(
+    project_id: int, documents: QuerySet[Document], query: Query, expected: int = 0
+) -> Iterator[Hit]:
     """What the query's words and metadata find in these documents. Without words, each is one hit."""
     phrase = Phrase(query.words)
-    for document_id, text in matching_texts(project_id, documents, query):
+    for document_id, text in matching_texts(project_id, documents, query, expected=expected):
         for start, end in phrase.find(text) if query.words else [(0, 0)]:
             yield Hit(document_id, start, end)

@@ -30,15 +30,25 @@ class Narrowing(Protocol):
 
 
 def matching_texts(
-    project_id: int, documents: QuerySet[Document], query: Query, narrowing: Narrowing | None = None
+    project_id: int,
+    documents: QuerySet[Document],
+    query: Query,
+    narrowing: Narrowing | None = None,
+    *,
+    expected: int = 0,
 ) -> Iterator[tuple[int, str]]:
-    """The id and text of those that have the query's metadata, and may have its words, in order of id."""
+    """The id and text of those that have the query's metadata, and may have its words, in order of id.
+
+    `expected` is how many the caller may read. PostgreSQL checks all of a phrase's candidates for each read.
+    """
     wanted = [(key, Phrase(words)) for key, words in query.meta]
     columns = ["pk", "text", "name", "meta"] if wanted else ["pk", "text"]
     if query.words or wanted:
         # What the index lacks is asked first, or a document that is indexed meanwhile could be missed.
         lacking = list(unindexed(project_id).values_list("pk", flat=True))
-        ids: Iterable[int] = (pk for pk, _ in groupby(merge(lacking, _candidates(project_id, query))))
+        ids: Iterable[int] = (
+            pk for pk, _ in groupby(merge(lacking, _candidates(project_id, query, expected)))
+        )
         ids = _narrowed(iter(ids), narrowing) if narrowing else ids
     elif narrowing:
         ids = narrowing.all()
@@ -53,9 +63,9 @@ def matching_texts(
                 yield pk, text
 
 
-def _candidates(project_id: int, query: Query) -> Iterator[int]:
-    after = 0
-    for limit in growing(*IDS_A_READ):
+def _candidates(project_id: int, query: Query, expected: int) -> Iterator[int]:
+    after, (fewest, most) = 0, IDS_A_READ
+    for limit in growing(min(max(fewest, expected), most), most):
         yield from (ids := indexed_ids(project_id, query, after=after, limit=limit))
         if len(ids) < limit:
             return

@@ -65,7 +65,8 @@ def to_round(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def _found(request: HttpRequest, reader: Reader, member: Member, query: Query) -> dict[str, Any]:
-    found, order = hits_for(reader, query), request.GET.get("sort")
+    number, order = number_in(request, "page", 1), request.GET.get("sort")
+    found = hits_for(reader, query, number * ROWS_A_PAGE + COUNTED_AHEAD)
     context: dict[str, Any] = {}
     if order in ORDERS:
         if len(first := list(islice(found, MOST_SORTED + 1))) > MOST_SORTED:
@@ -74,7 +75,7 @@ def _found(request: HttpRequest, reader: Reader, member: Member, query: Query) -
             context["order"] = order
             found = (line.hit for line in sorted_by(order, lines_of(first)))
     ahead = ANNOTATED_AHEAD if query.is_about_annotations else COUNTED_AHEAD
-    page = page_of_hits(found, number_in(request, "page", 1), ROWS_A_PAGE, ahead)
+    page = page_of_hits(found, number, ROWS_A_PAGE, ahead)
     if not page.hits and member.is_lead and query == Query(query.words):
         elsewhere = Query(meta=(("", query.words),))
         context["in_metadata"] = elsewhere if any(hits(member, elsewhere)) else None

@@ -69,7 +69,9 @@ def _awaiting_a_report(rounds: QuerySet[Round]) -> QuerySet[Round]:
     finished = Report.objects.filter(round=OuterRef("pk"), finished_at__isnull=False)
     is_current = Exists(finished.filter(round_revision=OuterRef("revision")))
     had_figures = Exists(finished.filter(result__counts__compared_documents__gt=0))
-    return rounds.filter(is_unnoticed(), ~is_current, had_figures | has_a_pair())
+    # In one query, a database may look for a pair in every round, and read all of one that has none.
+    changed = list(rounds.filter(is_unnoticed(), ~is_current).values_list("pk", flat=True))
+    return Round.objects.filter(had_figures | has_a_pair(), pk__in=changed)
 
 
 def early_report(round_: Round, reader: Member) -> Report | None:

@@ -46,7 +46,7 @@ def examples_for(
     chosen = [
         _plainest(round_, member, names, item["links"][0][1]) if item["links"] else [] for item in advice
     ]
-    rows = round_.cases.select_related("document").defer(
+    rows = ListedCase.objects.select_related("document").defer(
         "document__text", "document__meta", "document__layout"
     )
     shown = _shown(

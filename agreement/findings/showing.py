@@ -11,7 +11,7 @@ from agreement.findings.priorities import advice_in_order
 from agreement.models import Report
 from annotation.access import visible_flags
 from annotation.excerpts import excerpts
-from annotation.models import Flag, FlagKind
+from annotation.models import Flag, FlagKind, Round
 from projects.models import Member
 
 
@@ -34,8 +34,9 @@ def advice_for(
 
 def open_flags(report: Report, member: Member | None) -> dict[str, Any]:
     """Read as they are now, since settling a flag does not make a report stale."""
-    flags = visible_flags(member) if member else Flag.objects.all()
-    flags = flags.filter(assignment__round=report.round_id, resolved_at=None)
+    own = Round.objects.filter(pk=report.round_id)
+    flags = visible_flags(member, own) if member else Flag.objects.filter(assignment__round=report.round_id)
+    flags = flags.filter(resolved_at=None)
     counts = dict(flags.values_list("kind").annotate(Count("id")).order_by())
     fields = ("kind", "comment", "start", "end", "assignment__document", "assignment__annotator__name")
     latest = list(flags.order_by("-id").values_list(*fields)[:EXAMPLES_SHOWN])

@@ -35,9 +35,9 @@ def own_result(round_: Round, member: Member) -> OwnResult:
     sums = sums_for(member, [round_])
     tasks = tasks_of([round_], sums)
     hidden = round_.assignments.filter(blind_to(member), annotator=member).values_list("document", flat=True)
-    figures, blind = own_figures(round_, sums, tasks), set(hidden)
-    shared: dict[int, list[int]] = {}
     rows = pair_rows(sums.by_round.get(round_.pk))
+    figures, blind = own_figures(round_, sums, tasks), set(hidden if rows else ())
+    shared: dict[int, list[int]] = {}
     for row in rows:
         if member.pk in row.pair and row.document not in blind:
             shared.setdefault(sum(row.pair) - member.pk, []).append(row.document)

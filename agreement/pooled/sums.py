@@ -85,8 +85,8 @@ class Sums(NamedTuple):
 def sums_for(reader: Member | None, rounds: Sequence[Round], *, again: bool = False) -> Sums:
     """As in a report, a task that rests on few documents is withheld from a reader who is blind."""
     sums, withheld = current_sums(rounds, again=again), set()
-    blind = blind_rounds(reader, [own.pk for own in rounds]) if reader else set()
-    for round_ in (own for own in rounds if own.pk in blind and own.pk in sums.by_round):
+    blind = blind_rounds(reader, list(sums.by_round)) if reader else set()
+    for round_ in (own for own in rounds if own.pk in blind):
         rows, scheme = pair_rows(sums.by_round[round_.pk]), round_.version.scheme
         keys = [*scheme.question_names(), *(own.key for own in families_of(scheme))]
         for key in keys + [GIVEN] * (sums.start(round_).given == "edges"):

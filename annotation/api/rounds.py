@@ -21,6 +21,7 @@ from annotation.queue.api import NewQueueSerializer
 from annotation.training.steps import find_test
 from common.api import checked
 from common.errors import Refusal
+from common.pages import InDocumentOrder
 from guidelines.api.versions import VersionChoice, chosen_version
 from guidelines.models import GuidelineVersion
 from projects.api import InProject, members_named
@@ -316,3 +317,10 @@ class Submissions(InRound, generics.ListAPIView[Assignment]):
         found = _listed(shown_as_submitted(self.member, self.round))
         is_only_own = not self.member.is_lead and not self.round.in_discussion
         return found.order_by("pk") if is_only_own else found
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = self.request.query_params.get("page", "1")
+        # For a page in the middle, PostgreSQL would sort all the round's submissions.
+        is_inner = page not in ("1", "last") and "document" in queryset.query.order_by
+        rows: Any = InDocumentOrder(queryset, queryset) if is_inner else queryset
+        return super().paginate_queryset(rows)

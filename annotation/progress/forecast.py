@@ -21,7 +21,9 @@ class Finish(NamedTuple):
     latest: datetime
 
 
-def likely_finish(recent: Sequence[datetime], began: datetime, left: int, now: datetime) -> Finish | None:
+def likely_finish(
+    recent: Sequence[datetime] | Counter[datetime], began: datetime, left: int, now: datetime
+) -> Finish | None:
     """An 80% prediction interval, or None if the work is too little or too uneven to give one.
 
     With a mean of m a block and a deviation of s over n blocks, the work of the next T blocks is
@@ -31,7 +33,9 @@ def likely_finish(recent: Sequence[datetime], began: datetime, left: int, now: d
     blocks, step = (days, DAY) if days >= FEWEST_DAYS else (BLOCKS, (now - began) / BLOCKS)
     if step <= timedelta(0):
         return None
-    by_block = Counter((now - time) // step for time in recent)
+    by_block = Counter[int]()
+    for time, count in Counter(recent).items():
+        by_block[(now - time) // step] += count
     counts = [by_block[block] for block in range(blocks)]
     if sum(counts) < FEWEST_SUBMISSIONS:
         return None

@@ -1,16 +1,16 @@
 """Active time and the likely finish, as far as one member may know them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Avg, Count, Min, Q, QuerySet, Sum
+from django.db.models import Avg, Case, Count, Expression, F, Max, Min, Q, QuerySet, Sum, When
 from django.utils import timezone
 
 from annotation.access import blind_to
 from annotation.models import HANDED_IN, UNFINISHED, Assignment, Round, Status
-from annotation.progress.forecast import DAY, MOST_DAYS, Finish, likely_finish
+from annotation.progress.forecast import DAY, FEWEST_DAYS, MOST_DAYS, Finish, likely_finish
 from annotation.queries import progress
 from annotation.queue.models import QueueState
 from annotation.queue.queries import free_places, queue_of
@@ -39,13 +39,18 @@ def timed(round_: Round, reader: Member) -> QuerySet[Assignment]:
 def times_by_person(round_: Round, reader: Member) -> dict[int, dict[str, Any]]:
     """All of a person's time counts in their sum, and only that on submitted documents in their mean."""
     is_done = Q(status__in=HANDED_IN)
-    rows = timed(round_, reader).values_list("annotator").order_by()
+    rows = _by_person(timed(round_, reader))
     sums = rows.annotate(
         count=Count("pk", filter=is_done),
         sum=Sum("active_seconds"),
         mean=Avg("active_seconds", filter=is_done),
     )
     return {pk: dict(zip(NO_TIME, figures, strict=True)) for pk, *figures in sums}
+
+
+def _by_person(assignments: QuerySet[Assignment], *more: Expression) -> QuerySet[Any, Any]:
+    """For sums that read the rows. By the plain column, SQLite would pass over them once for each person."""
+    return assignments.order_by().values_list(F("annotator") + 0, *more)
 
 
 def people_in(round_: Round, reader: Member) -> list[dict[str, Any]]:
@@ -82,7 +87,7 @@ def outlook_of(round_: Round, reader: Member) -> Outlook:
     if queue and not reader.is_lead:
         return Outlook(None, "You have no fixed share of a queue.")
     unfinished = assignments.filter(status__in=UNFINISHED)
-    left: dict[int, int] = dict(unfinished.values_list("annotator").annotate(Count("pk")).order_by())
+    left: dict[int, int] = dict(unfinished.values_list("annotator").annotate(count=Count("*")).order_by())
     free = free_places([round_]).get(round_.pk, 0) if queue else 0
     if not left and not free:
         return Outlook(None, "Nothing is left to do.")
@@ -90,14 +95,11 @@ def outlook_of(round_: Round, reader: Member) -> Outlook:
         return Outlook(None, f"The queue is {queue.state}.")
     # Imported work has no revision, and a queue's checks take up none of its places.
     done = assignments.filter(status__in=[Status.SUBMITTED] if queue else HANDED_IN, revision__gt=0)
-    began = dict(done.exclude(submitted_at=None).values_list("annotator").annotate(Min("submitted_at")))
-    recent: dict[int, list[datetime]] = defaultdict(list)
-    for pk, time in done.filter(submitted_at__gt=now - MOST_DAYS * DAY).values_list(
-        "annotator", "submitted_at"
-    ):
-        recent[pk].append(time or now)
+    began, recent = _work_so_far(done if queue else done.filter(annotator__in=list(left)), now, bool(queue))
     if queue:
-        times = [time for own in recent.values() for time in own]
+        times = Counter[datetime]()
+        for counts in recent.values():
+            times.update(counts)
         finish = likely_finish(times, min(began.values(), default=now), free + sum(left.values()), now)
         return Outlook(finish, None if finish else TOO_LITTLE)
     own = {pk: likely_finish(recent[pk], began.get(pk, now), count, now) for pk, count in left.items()}
@@ -110,3 +112,27 @@ def outlook_of(round_: Round, reader: Member) -> Outlook:
     return Outlook(
         None, f"The finish depends on {names}, whose recent work is too little or too uneven to tell."
     )
+
+
+def _work_so_far(
+    done: QuerySet[Assignment], now: datetime, is_shared: bool
+) -> tuple[dict[int, datetime], dict[int, Counter[datetime]]]:
+    """By person, when they began and how much they handed in at which times.
+
+    Where the forecast goes by whole days, a day's last time stands for all of that day's.
+    """
+    done = done.filter(submitted_at__isnull=False)
+    days = (When(submitted_at__gt=now - day * DAY, then=day) for day in range(MOST_DAYS + 1))
+    # Most rows of a long round are old, so they are told first.
+    day = Case(When(submitted_at__lte=now - MOST_DAYS * DAY, then=-1), *days)
+    rows = _by_person(done, day).annotate(Min("submitted_at"), Max("submitted_at"), count=Count("*"))
+    began, recent = dict[int, datetime](), defaultdict[int, Counter[datetime]](Counter)
+    for pk, _, first, last, count in rows:
+        began[pk] = min(first, began.get(pk, first))
+        recent[pk][last] += count
+    new = [pk for pk, first in began.items() if (now - first) // DAY < FEWEST_DAYS]
+    if new and not (is_shared and len(new) < len(began)):
+        recent.update({pk: Counter() for pk in new})
+        for pk, time in done.filter(annotator__in=new).values_list("annotator", "submitted_at"):
+            recent[pk][time or now] += 1
+    return began, recent

@@ -1,9 +1,9 @@
 """Reading queues."""
 
-from collections import Counter
 from collections.abc import Iterable
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db import connection
+from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
 
 from annotation.access import queues_of
 from annotation.assistance.reliability import is_set_aside
@@ -12,6 +12,18 @@ from annotation.queue.models import Queue, QueuedDocument, QueueState
 from annotation.queue.places import MOST_SKIPS
 from common.errors import Refusal
 from projects.models import Member
+
+# Django cannot join a table to a grouped query.
+_STANDING = """
+    SELECT count(*), count(*) FILTER (WHERE submitted >= wanted),
+           count(*) FILTER (WHERE submitted < wanted AND skipped >= %s),
+           (SELECT count(*) FROM annotation_queueddocument WHERE round_id = %s)
+    FROM (SELECT document_id, count(*) FILTER (WHERE status = %s) AS submitted,
+                 count(*) FILTER (WHERE status = %s) AS skipped
+          FROM annotation_assignment WHERE round_id = %s GROUP BY document_id) AS begun
+    CROSS JOIN annotation_queueddocument AS queued
+    WHERE queued.round_id = %s AND queued.document_id = begun.document_id
+"""
 
 
 def queue_of(round_: Round) -> Queue | None:
@@ -37,19 +49,13 @@ def free_places(rounds: Iterable[Round | int]) -> dict[int, int]:
 
 def standing_of(queue: Queue) -> dict[str, int]:
     """How many documents the queue has, how many have all their submissions, and how many were given up."""
-    assignments = Assignment.objects.filter(round=queue.round_id)
-    counts = assignments.values_list("document").annotate(
-        submitted=Count("status", filter=Q(status=Status.SUBMITTED)),
-        skipped=Count("status", filter=Q(status=Status.SKIPPED)),
-    )
-    done, found = {document: rest for document, *rest in counts}, Counter[str]()
-    for document, wanted in queue.round.queued.values_list("document", "wanted"):
-        submitted, skipped = done.get(document, (0, 0))
-        found["total"] += 1
-        found["finished"] += submitted >= wanted
-        found["given_up"] += submitted < wanted and skipped >= MOST_SKIPS
-        found["not_begun"] += document not in done
-    return {key: found[key] for key in ("total", "finished", "given_up", "not_begun")}
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _STANDING,
+            [MOST_SKIPS, queue.round_id, Status.SUBMITTED, Status.SKIPPED, queue.round_id, queue.round_id],
+        )
+        begun, finished, given_up, total = cursor.fetchone()
+    return {"total": total, "finished": finished, "given_up": given_up, "not_begun": total - begun}
 
 
 def short_of_a_pair(rounds: Iterable[Round]) -> dict[int, int]:

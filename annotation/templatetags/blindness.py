@@ -17,7 +17,7 @@ register = template.Library()
 @register.simple_tag
 def hidden_documents(round_: Round, member: Member) -> dict[str, Any]:
     """How many of the round's documents the member is blind to, and the rounds in which they wait."""
-    hidden = round_.assignments.filter(blind_to(member)).values("document")
+    hidden = round_.assignments.filter(blind_to(member, among=round_.assignments.all())).values("document")
     if not (count := hidden.distinct().count()):
         return {}
     shared = round_.assignments.filter(document=OuterRef("document"))

@@ -22,8 +22,10 @@ def awaits_rerun(round_: Round, version: GuidelineVersion | None) -> bool:
 
 
 def _not_taken_up(version: GuidelineVersion) -> QuerySet[Assignment]:
-    again = Assignment.objects.filter(~has_key(), round__version=version, document=OuterRef("document"))
-    queued = QueuedDocument.objects.filter(round__version=version, document=OuterRef("document"), due__gt=0)
+    # Given a join to the rounds, PostgreSQL may read every queue.
+    rounds = list(Round.with_training.filter(version=version).values_list("pk", flat=True))
+    again = Assignment.objects.filter(~has_key(), round__in=rounds, document=OuterRef("document"))
+    queued = QueuedDocument.objects.filter(round__in=rounds, document=OuterRef("document"), due__gt=0)
     return Assignment.objects.filter(~Exists(again), ~Exists(queued), status=Status.SUBMITTED)
 
 

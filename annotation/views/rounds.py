@@ -2,6 +2,7 @@ from collections import Counter
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -13,6 +14,7 @@ from annotation.models import UNFINISHED, Round, Status
 from annotation.progress.queries import in_view
 from annotation.progress.views import progress_context
 from annotation.queries import (
+    annotators_in,
     assigned_ids_of,
     document_ids_of,
     documents_with_assignments,
@@ -47,7 +49,7 @@ def new_round(request: HttpRequest, project_id: int) -> HttpResponse:
 def rerun_round(request: HttpRequest, round_id: int) -> HttpResponse:
     original, member = access_round(request.user, round_id, lead=True)
     initial = rerun_of(original) | ({"version": request.GET["version"]} if "version" in request.GET else {})
-    absent = original.assignments.values("annotator").distinct().count() - len(initial["annotators"])
+    absent = annotators_in(original).count() - len(initial["annotators"])
     form = RoundForm(member.project, request.POST or None, initial=initial, original=original)
     return _open_round(request, member, form, {"original": original, "absent": absent})
 
@@ -98,7 +100,8 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
     if not member.is_lead and not round_.in_discussion:
         # In the order of work, since that of the documents would put the checks together.
         own = round_.assignments.filter(annotator=member)
-        document_ids = own.order_by("pk").values_list("document", flat=True)
+        # By the plain id, PostgreSQL would pass over all the assignments of earlier rounds.
+        document_ids = own.order_by(F("pk") + 0).values_list("document", flat=True)
     elif not member.is_lead:
         document_ids = document_ids.exclude(document__in=secret_keys(member).values("document"))
     page = page_of(request, document_ids)
@@ -126,7 +129,9 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
             "counts": counts,
             "people": Paginator(people, ANNOTATORS_A_PAGE).get_page(request.GET.get("people")),
             "totals": totals,
-            "checks_done": round_.assignments.filter(status=Status.SCORED).count(),
+            "checks_done": round_.assignments.filter(
+                annotator__in=list(counts), status=Status.SCORED
+            ).count(),
         }
     return render(request, "annotation/round.html", context)
 

@@ -17,6 +17,7 @@ from curation.browsing.access import access_cases, visible_comments, visible_thr
 from curation.browsing.cards import member_names, visible_cases
 from curation.browsing.filters import KINDS, STRUCTURE_KINDS, CaseFilterForm
 from curation.browsing.listing import current_list
+from curation.browsing.paging import case_ids
 from curation.models import Cause, ListedCase, Thread
 from projects.models import Member
 
@@ -98,14 +99,17 @@ class Cases(InDiscussion, generics.ListAPIView[ListedCase]):
 
     queryset, serializer_class = ListedCase.objects.none(), CaseSerializer
 
-    def rows(self) -> QuerySet[ListedCase]:
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         form = CaseFilterForm(self.round, member_names(self.round), self.request.query_params)
         if not form.is_valid():
             raise serializers.ValidationError(
                 {name: list(map(str, found)) for name, found in form.errors.items()}
             )
         current_list(self.round, wait=True)
-        return form.filtered(visible_cases(self.round, self.member))
+        ids: Any = self.paginate_queryset(case_ids(form, self.member))
+        rows = ListedCase.objects.in_bulk(ids)
+        cases = [rows[pk] for pk in ids if pk in rows]
+        return self.get_paginated_response(self.get_serializer(cases, many=True).data)
 
 
 class ThreadSerializer(OfAnyKind, serializers.ModelSerializer[Thread]):

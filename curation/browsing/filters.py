@@ -3,12 +3,14 @@
 from typing import Any, cast
 
 from django import forms
+from django.db import connection
 from django.db.models import Count, Q, QuerySet, Value
 from django.db.models.functions import Concat, StrIndex, Substr
 from django.db.models.lookups import Exact, GreaterThan
 from django.http import QueryDict
 
 from annotation.models import Given, Round
+from common.id_lists import id_list
 from common.text import is_storable, quoted_list
 from curation.browsing.rows import CAMP_DIGITS, DISPUTED, as_set
 from curation.cases.case import Kind
@@ -184,10 +186,15 @@ class CaseFilterForm(forms.Form):
         beyond = ("category", "annotator", "between", "dissenter", "leading", "trailing", "document", "cause")
         return not any(given[name] for name in beyond)
 
+    @property
+    def names_documents(self) -> bool:
+        """Whether only one document can have such cases, or only those with a discussion."""
+        return bool(self.cleaned_data["document"]) or self.cleaned_data["cause"] in Cause.values
+
     def filtered(self, cases: QuerySet[ListedCase], *, by_document: bool = False) -> QuerySet[ListedCase]:
         """Nothing, if a filter cannot be applied: a longer list would pass for the one that was asked for.
 
-        `by_document` suits a caller that wants only the first few in the order of the texts.
+        `by_document` suits a caller that wants a few in the order of the texts, or has to read every row.
         """
         if not self.is_valid():
             return cases.none().order_by("id")
@@ -195,9 +202,9 @@ class CaseFilterForm(forms.Form):
         question = self.asked.id if self.asked else ""
         # An equality makes SQLite go through the index on disorder, and so read any rows out of order.
         is_asked = (
-            Q(kind=self.of_kind, question=question)
-            if self.is_indexed and not by_document
-            else Q(Exact(Concat("kind", "question"), self.of_kind + question))
+            Q(Exact(Concat("kind", "question"), self.of_kind + question))
+            if connection.vendor == "sqlite" and (by_document or self.names_documents)
+            else Q(kind=self.of_kind, question=question)
         )
         answers, kind = self.asked and self.asked.kind, given["kind"]
         kinds = STRUCTURE_KINDS.get(self.structure) or (TEXT_KINDS if answers == "text" else KINDS)
@@ -218,6 +225,9 @@ class CaseFilterForm(forms.Form):
                 cases = cases.filter(**{f"{edge}__in": given[edge]})
         if given["document"]:
             cases = cases.filter(document=given["document"])
+        if given["cause"] in Cause.values:
+            discussed = self.round.threads.exclude(cause="").values_list("document", flat=True)
+            cases = cases.filter(document__in=id_list(discussed))
         if given["cause"] == "none":
             cases = cases.filter(causes=as_set([]))
         if given["decided"]:

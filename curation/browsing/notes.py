@@ -24,8 +24,7 @@ def open_notes(member: Member, guideline: Guideline | None) -> dict[str, Any]:
     if guideline:
         rounds |= Round.objects.filter(group__guideline=guideline)
     all_gaps = visible_threads(member).filter(round__in=rounds, cause=Cause.GUIDELINE_GAP, settled_at=None)
-    all_flags = visible_flags(member).filter(kind=FlagKind.NOT_COVERED, resolved_at=None)
-    all_flags = all_flags.filter(assignment__round__in=rounds)
+    all_flags = visible_flags(member, rounds).filter(kind=FlagKind.NOT_COVERED, resolved_at=None)
     gaps = all_gaps.select_related("round", "document").defer("document__text").prefetch_related("comments")
     flags = all_flags.select_related("assignment__round", "assignment__document")
     flags = flags.defer("assignment__document__text", "assignment__submission", "assignment__draft")

@@ -15,6 +15,7 @@ from curation.browsing import cards
 from curation.browsing.access import access_cases, visible_threads
 from curation.browsing.filters import STRUCTURE_KINDS, CaseFilterForm, disagreements_by_question
 from curation.browsing.listing import current_list
+from curation.browsing.paging import case_ids
 from curation.models import Cause, ListedCase
 from jobs.queue import workers_alive
 
@@ -34,11 +35,10 @@ def case_list(request: HttpRequest, round_id: int) -> HttpResponse:
     names = {} if _hides_names(request) else cards.member_names(round_)
     listing, cases = current_list(round_), cards.visible_cases(round_, member)
     form = CaseFilterForm(round_, names, request.GET)
-    ids = form.filtered(cases).values_list("pk", flat=True)
-    # Without the index, one pass gives both the count and the page.
-    page = page_of(request, ids if form.is_indexed else list(ids), CASES_A_PAGE)
+    page = page_of(request, case_ids(form, member), CASES_A_PAGE)
     document = form.cleaned_data.get("document")
     kept = _just_decided(request, round_, cases, list(page))
+    every = round_.cases.all()
     context = {
         "member": member,
         "round": round_,
@@ -49,7 +49,7 @@ def case_list(request: HttpRequest, round_id: int) -> HttpResponse:
         "page": page,
         "names": names,
         "causes": Cause.choices,
-        "counts": disagreements_by_question(cases)
+        "counts": disagreements_by_question(every.exclude(blind_to(member, among=every)))
         if len(round_.version.scheme.questions) > 1 or form.structures
         else None,
         "cards": cards.cards_of(round_, cards.listed(round_, [*kept, *page]), names),

@@ -9,8 +9,9 @@ from agreement.hiding_names import hide_guideline_name
 from annotation.models import Round
 from predictions.judging.disagreements import Group
 from predictions.judging.methods import methods, stated
+from predictions.judging.models import Judgement
 from predictions.judging.queries import judged_runs, rounds_that_judge, rounds_with_runs
-from predictions.judging.showing import TITLES, Row, shown_judgement
+from predictions.judging.showing import TITLES, Row, Shown, shown_judgement
 from predictions.judging.wording import said_once
 from predictions.models import Run
 from projects.models import Member, Project
@@ -69,8 +70,16 @@ def models_beside(
 
 @register.inclusion_tag("predictions/judging/_of_run.html")
 def run_judged(run: Run, member: Member) -> dict[str, Any]:
-    rounds = [(round_, shown_judgement(round_, member, [run])) for round_ in rounds_that_judge(run)]
-    return {"run": run, "rounds": rounds}
+    rounds = list(rounds_that_judge(run))
+    judged = set(Judgement.objects.filter(round__in=rounds).values_list("round", flat=True))
+    # A run may be on the documents of very many rounds, of which few have been judged.
+    shown = [
+        shown_judgement(own, member, [run])
+        if own.pk in judged
+        else Shown(Judgement(round=own), False, False, [], runs=[], waiting=[run], withheld=[])
+        for own in rounds
+    ]
+    return {"run": run, "rounds": list(zip(rounds, shown, strict=True))}
 
 
 @register.inclusion_tag("predictions/judging/_rounds.html")

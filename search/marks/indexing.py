@@ -65,6 +65,8 @@ class MarkIndex:
         self.rounds = {own.pk: own for own in project.rounds.select_related("version")}
         for round_ in self.rounds.values():  # Rounds share a version, so that its scheme is read once.
             round_.version = versions.setdefault(round_.version_id, round_.version)
+        for version in versions.values():
+            version.share_scheme()
         self._stale = StaleDocument.objects.filter(project=project).values_list("document_id", flat=True)
         self.share_done = 0.0
         self._note_rounds()

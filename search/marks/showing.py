@@ -82,11 +82,11 @@ def annotated_lines(reader: Reader, query: Query, hits: Iterable[Hit]) -> Iterat
 def _gathered(
     reader: Reader, hit: Hit, works: list[FoundWork], text: str, names: dict[int, str]
 ) -> list[Said]:
-    gathered: dict[str, Said] = {}
+    gathered: dict[tuple[object, ...], Said] = {}
     for work in works:
         for own in [*_spans(reader, hit, work, text), *_answers(reader, work)]:
             key = own.round.pk, own.what, own.start, own.end, own.shown
-            said = gathered.setdefault(repr(key), own)
+            said = gathered.setdefault(key, own)
             if work.annotator_id is None:
                 said.is_gold = True
             elif (name := names.get(work.annotator_id, "")) not in said.annotators:

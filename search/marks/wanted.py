@@ -41,6 +41,7 @@ class Choices:
         self.categories: dict[str, Choice] = {}
         self.labels: dict[str, Choice] = {}
         for version in versions:
+            version.share_scheme()
             for category in version.scheme.categories:
                 self.categories.setdefault(category.id, Choice(category.id, category.name, version))
             for question in version.scheme.questions:
