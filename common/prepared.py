@@ -1,4 +1,4 @@
-"""Statements that are built once, for the few that every save runs.
+"""Statements that are built once, for the few that run at every save or several times a second.
 
 Django takes several times as long to build a small query as the database takes to answer it, and PostgreSQL
 takes longer to plan it than to run it. PostgreSQL may come to use one plan for all values, so this suits

@@ -13,6 +13,7 @@ from agreement.models import Origin, Report, RoundSums, Upkeep
 from agreement.pooled.sums import current_sums
 from annotation.models import UNFINISHED, Assignment, Round, SetKind, Status
 from common.errors import Deleted
+from common.prepared import Prepared
 from jobs import models as jobs
 from projects.models import Project
 
@@ -28,11 +29,8 @@ def is_unnoticed() -> Q:
     has_ended = (
         Q(part_of=None) | Q(part_of__kind=SetKind.GROUPS) | Q(part_of__discussion_opened_at__isnull=False)
     )
-    return _has_changed() & (has_ended | ~Q(Exists(at_work)))
-
-
-def _has_changed() -> Q:
-    return Q(upkeep__revision=None) | Q(upkeep__revision__lt=F("revision"))
+    has_changed = Q(upkeep__revision=None) | Q(upkeep__revision__lt=F("revision"))
+    return has_changed & (has_ended | ~Q(Exists(at_work)))
 
 
 def has_a_pair() -> Exists:
@@ -44,10 +42,7 @@ def has_a_pair() -> Exists:
 
 def notice_changes() -> None:
     """Costs one query while nothing has changed. Several workers can call it at the same moment."""
-    # This query is much quicker to build than that of `_due`.
-    if not Round.objects.filter(_has_changed()).exists():
-        return
-    for round_id, project_id in list(_due().values_list("pk", "project")):
+    for round_id, project_id in _due_ids(timezone.now()):
         began = time.monotonic()
         # In a large round this takes a while, so it is read before the lock, together with its revision.
         looked = Round.objects.filter(pk=round_id).values_list("revision", has_a_pair()).first()
@@ -56,9 +51,14 @@ def notice_changes() -> None:
                 _follow(project_id, round_id, *looked, seconds=time.monotonic() - began)
 
 
-def _due() -> QuerySet[Round]:
+@Prepared
+def _due_ids(now: datetime) -> QuerySet[Round, tuple[int, int]]:
+    return _due(now).values_list("pk", "project")
+
+
+def _due(now: datetime) -> QuerySet[Round]:
     under_way = Report.objects.filter(round=OuterRef("pk"), finished_at=None, job__status__in=jobs.UNFINISHED)
-    has_rested = Q(upkeep__rests_until=None) | Q(upkeep__rests_until__lte=timezone.now())
+    has_rested = Q(upkeep__rests_until=None) | Q(upkeep__rests_until__lte=now)
     return Round.objects.filter(
         is_unnoticed(), has_rested, ~Exists(under_way), project__in=Project.objects.all()
     )
@@ -74,7 +74,7 @@ def _follow(project_id: int, round_id: int, revision: int, is_comparable: bool, 
         .values("pk")
     ):
         return
-    if (round_ := _due().filter(pk=round_id).first()) is None:
+    if (round_ := _due(timezone.now()).filter(pk=round_id).first()) is None:
         return
     upkeep, now = Upkeep.objects.get_or_create(round=round_)[0], timezone.now()
     if (upkeep.revision or 0) > revision:

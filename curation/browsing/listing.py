@@ -22,7 +22,7 @@ from projects.actions.projects import lock_project
 
 # A round with no more submissions than this is brought up to date while its page is being asked for.
 MOST_AT_ONCE = 3000
-DOCUMENTS_A_WRITE = 300
+DOCUMENTS_A_WRITE = 500
 
 Stored = dict[Row, tuple[int, Row]]  # by document, key and camps: a row's id and its state
 

@@ -48,6 +48,15 @@ def test_relations_by_keyboard_alone(open_editor, page):
     expect(note).to_have_text("Undone: “agent” from Event “met” to Person “Ada” is back.")
 
 
+def test_a_long_span_that_comes_into_view_shows_that_it_cannot_be_the_other_end(open_editor, page):
+    text = TEXT + "\nA line of verse." * 600
+    far = {"id": "far", "start": len(text) - 1000, "end": len(text), "category": "place"}
+    editor = open_editor(text, scheme=SCHEME, spans=[*SPANS, far])
+    editor.keys(".", "@")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    expect(page.locator('.margin [data-mark="far"].out-of-reach')).to_be_attached()
+
+
 def test_relations_by_mouse_and_what_becomes_of_them_when_a_span_changes(open_editor, page):
     editor = open_editor(TEXT, scheme=SCHEME, spans=SPANS)
     note = page.locator("#note")

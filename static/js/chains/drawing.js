@@ -40,7 +40,7 @@ export function drawChains(marking, surface, chaining) {
       // Whoever steers by voice says the label, so the description holds it as it shows.
       return { label: shown, description: `${description}; in the chain ${shown}${short === chain.name ? "" : ` (${chain.name})`}`, color: chain.color };
     },
-    draw: ({ layer }) => tag(layer),
+    tag,
   });
 
   chaining.addEventListener("change", () => {

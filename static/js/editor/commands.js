@@ -1,6 +1,6 @@
 // Buttons and key help for the tools that only some projects have. The buttons share one row of the dock.
 
-import { byId, fill, h, keepSelection, keyCap, showIf } from "../lib/dom.js";
+import { byId, fill, h, keepSelection, keyCap, setText, showIf } from "../lib/dom.js";
 
 /** @import {Entry} from "./menu.js" */
 
@@ -15,7 +15,7 @@ export function command(key, action) {
   if (key) button.setAttribute("aria-keyshortcuts", key === "Esc" ? "Escape" : key);
   const show = (/** @type {string | false | null | undefined} */ name) => {
     showIf(button, name);
-    if (name && name !== words.textContent) words.textContent = name;
+    if (name) setText(words, name);
   };
   return { button, show };
 }

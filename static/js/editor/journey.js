@@ -2,7 +2,7 @@
 // In a queue, the next one is drawn once this one is saved.
 
 import { ApiError, request } from "../lib/api.js";
-import { byId, typedById } from "../lib/dom.js";
+import { byId, grouped, setText, typedById } from "../lib/dom.js";
 
 /** @import {Keys} from "../lib/keys.js" */
 /** @import {Desk} from "./desk.js" */
@@ -51,8 +51,8 @@ export class Journey {
     desk.shows(["work"], () => {
       const works = this.#trail.map(({ id }) => desk.stores.get(id)?.work);
       const finished = others.finished + works.filter((work) => work?.finished && !(drawUrl && work.status === "withdrawn")).length;
-      const ofAll = drawUrl ? "" : ` of ${(others.total + 1).toLocaleString("en")}`;
-      byId("progress").textContent = `${finished.toLocaleString("en")}${ofAll} done`;
+      const ofAll = drawUrl ? "" : ` of ${grouped(others.total + 1)}`;
+      setText(byId("progress"), `${grouped(finished)}${ofAll} done`);
     });
     desk.addEventListener("saving", () => this.#leaveOnceSaved());
     previous.onclick = (event) => {

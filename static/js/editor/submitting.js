@@ -1,6 +1,6 @@
 // Submitting, skipping and reopening.
 
-import { byId, showIf, typedById } from "../lib/dom.js";
+import { byId, setText, showIf, typedById } from "../lib/dom.js";
 import { byFinger } from "../lib/finger.js";
 import { TYPING } from "../lib/keys.js";
 import { storable } from "../lib/values.js";
@@ -91,7 +91,7 @@ export function showSubmitting({ desk, journey, marking, keys, questions, sheet,
     const { finished, editable, status, whyNotReopen } = desk.work;
     // While a submission is on its way the buttons stay put, so a double click cannot land on Reopen.
     const resting = finished && !journey.leaving;
-    byId("submit").textContent = resting ? "Next document" : "Submit";
+    setText(byId("submit"), resting ? "Next document" : "Submit");
     byId("skip").hidden = resting;
     typedById("skip", HTMLButtonElement).disabled = finished;
     showIf(byId("reopen"), !editable && resting && !whyNotReopen);

@@ -14,7 +14,7 @@ export function h(tag, props = {}, ...children) {
     if (name.includes("-")) element.setAttribute(name, String(value));
     else Object.assign(element, { [name]: value });
   }
-  fill(element, ...children);
+  if (children.length) fill(element, ...children);
   return element;
 }
 
@@ -51,6 +51,15 @@ export function showIf(element, isShown) {
   element.toggleAttribute("hidden", !isShown);
 }
 
+/**
+ * Unlike setting `textContent`, this costs the browser nothing if it changes nothing.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** @param {string} id */
 export function byId(id) {
   const element = document.getElementById(id);
@@ -66,12 +75,15 @@ export function pageData(id) {
   return JSON.parse(byId(id).textContent ?? "");
 }
 
+/** A number with commas between its thousands. `toLocaleString` would look its rules up at every call. */
+export const grouped = new Intl.NumberFormat("en").format;
+
 /**
  * @param {number} number
  * @param {string} noun
  */
 export function counted(number, noun) {
-  return `${number < 1000 ? number : number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /**

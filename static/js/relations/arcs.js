@@ -43,15 +43,10 @@ export class Arcs {
   /** @type {TextView | undefined} The view that the links belong to. */
   #view;
   #host;
-  #onSheet;
 
-  /**
-   * @param {{view: TextView, addOverlay: (overlay: Overlay) => void}} host Such as a `Marking`.
-   * @param {(layer: HTMLElement) => void} [onSheet] Called whenever a sheet's marks have been drawn.
-   */
-  constructor(host, onSheet) {
+  /** @param {{view: TextView, addOverlay: (overlay: Overlay) => void}} host Such as a `Marking`. */
+  constructor(host) {
     this.#host = host;
-    this.#onSheet = onSheet;
   }
 
   /** @param {Link[]} links Only the sheets where a link differs are drawn again. */
@@ -116,7 +111,6 @@ export class Arcs {
 
   /** @param {Canvas} canvas */
   #draw({ rows, layer }) {
-    this.#onSheet?.(layer);
     const plan = this.#plans.get(rows);
     if (!plan) return;
     const heightOf = (/** @type {Run<Link>} */ { row, level }) => Math.round(rows[row].top - FOOT_ROOM - (level + 0.5) * plan.step) + 0.5;

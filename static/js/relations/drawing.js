@@ -12,7 +12,7 @@ import { Arcs } from "./arcs.js";
  * @param {RelatedSurface & {otherLinks?: Link[]}} surface
  */
 export function drawRelations(relating, marking, surface) {
-  const arcs = new Arcs(marking, (layer) => isTagged && tagMarks(layer));
+  const arcs = new Arcs(marking);
   /** @type {Related[] | undefined} */
   let drawn;
   /** @type {Link[] | undefined} */
@@ -49,6 +49,7 @@ export function drawRelations(relating, marking, surface) {
     emphasise();
   }
 
+  marking.addOverlay({ tag: (layer) => isTagged && tagMarks(layer) });
   relating.addEventListener("change", draw);
   marking.addEventListener("change", emphasise);
   draw();

@@ -1,7 +1,7 @@
 // The relations as a list beside the text, which jumps to either end of each.
 
 import { sideBox } from "../editor/side_list.js";
-import { counted, fill, h, keepSelection, scrollWithin } from "../lib/dom.js";
+import { counted, fill, grouped, h, keepSelection, scrollWithin, setText, showIf } from "../lib/dom.js";
 import { endButton } from "./panel.js";
 import { FAR } from "./relating.js";
 
@@ -56,9 +56,11 @@ export function showList(relating, marking, spanAtHand) {
     const span = spanAtHand();
     const subject = [all, picked, span, page, filter.value, box.open];
     if (subject.every((part, at) => part === drawnFor[at])) return;
-    const misfits = all.filter(filters["Not allowed"]).length;
-    box.hidden = !all.length;
-    fill(summary, counted(all.length, "relation"), misfits > 0 && h("span", { className: "hint" }, `, ${misfits} not allowed`));
+    if (all !== drawnFor[0]) {
+      const misfits = all.filter(filters["Not allowed"]).length;
+      box.hidden = !all.length;
+      fill(summary, counted(all.length, "relation"), misfits > 0 && h("span", { className: "hint" }, `, ${misfits} not allowed`));
+    }
     const listed = box.open ? all.filter(filters[filter.value]) : [];
     // The list follows what is picked in the text.
     const isNewPick = picked !== drawnFor[1] || span !== drawnFor[2];
@@ -69,8 +71,8 @@ export function showList(relating, marking, spanAtHand) {
     const isSame = all === drawnFor[0] && picked === drawnFor[1] && wanted.length === shown.length && wanted.every((each, at) => each === shown[at]);
     [drawnFor, shown] = [subject, wanted];
     if (!isSame) fill(list, ...shown.map(entry), !shown.length && h("li", { className: "muted" }, "None."));
-    place.textContent = `${page * PAGE + 1}–${page * PAGE + shown.length} of ${listed.length.toLocaleString("en")}`;
-    for (const part of [back, place, on]) part.hidden = pages < 2;
+    setText(place, `${page * PAGE + 1}–${page * PAGE + shown.length} of ${grouped(listed.length)}`);
+    for (const part of [back, place, on]) showIf(part, pages > 1);
     [back.disabled, on.disabled] = [page === 0, page === pages - 1];
     if (followed >= 0) scrollWithin(list, list.children[followed % PAGE]);
   }

@@ -10,6 +10,8 @@ import { graphemeAt } from "./snap.js";
 const LONGEST_LINE = 6000;
 // Verse and drama: what wraps from a deeply indented line should not jut out to its left.
 const INDENTED = /^ {8}\P{L}*[\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic}]/u;
+// The browser adjusts every range at each change to the page until it is collected, so one serves for all.
+const range = new Range();
 
 /**
  * @param {string} text
@@ -71,7 +73,6 @@ export function placeOf(lines, offset) {
  * @param {number} position
  */
 export function offsetOf(lines, node, position) {
-  const range = new Range();
   range.setStart(node, position);
   range.collapse(true);
   const line = lines[firstIndex(lines.length, (index) => range.comparePoint(lines[index].element, 0) > 0) - 1];
@@ -82,12 +83,22 @@ export function offsetOf(lines, node, position) {
 }
 
 /**
+ * @param {Line} line
+ * @param {number} offset
+ * @param {Element} element It must hold no text.
+ */
+export function insertAt(line, offset, element) {
+  range.setStart(...placeOf([line], offset));
+  range.collapse(true);
+  range.insertNode(element);
+}
+
+/**
  * The boxes on screen of a stretch of one line.
  * @param {Line} line
  * @param {Extent} extent
  */
 export function boxesOf(line, { start, end }) {
-  const range = new Range();
   range.setStart(...placeOf([line], start));
   range.setEnd(...placeOf([line], end));
   const boxes = [...range.getClientRects()];

@@ -24,11 +24,11 @@ const BRACKET_STEP = 3;
 export class Margin {
   /** @type {Mark[]} The long ones, in reading order. Offsets are code points. */
   marks = [];
+  layer = h("div", { className: "margin" });
   /** @type {Map<Mark, number>} */
   #columns = new Map();
   /** @type {Map<Mark, HTMLElement>} An element is kept while it is near, or a click on it could be lost. */
   #drawn = new Map();
-  #layer = h("div", { className: "margin" });
   #columnWidth = 0;
   #width = 0;
   #side = "left";
@@ -65,10 +65,10 @@ export class Margin {
     if (width === this.#width) return;
     this.#width = width;
     this.#side = this.#places.isMostlyRightToLeft ? "right" : "left";
-    this.#layer.className = `margin on-${this.#side}${this.#columnWidth < NARROWEST_LABELLED ? " narrow" : ""}`;
-    placed(this.#layer, { "--column": this.#columnWidth });
-    if (width) this.#root.prepend(this.#layer);
-    else this.#layer.remove();
+    this.layer.className = `margin on-${this.#side}${this.#columnWidth < NARROWEST_LABELLED ? " narrow" : ""}`;
+    placed(this.layer, { "--column": this.#columnWidth });
+    if (width) this.#root.prepend(this.layer);
+    else this.layer.remove();
     reflow(() => placed(this.#root, { [`padding-${this.#side}`]: width }));
   }
 
@@ -88,9 +88,9 @@ export class Margin {
     const clear = uncovered()[0];
     // All is measured before anything is moved, so that the page is laid out once.
     const measured = [...shown].map((mark) => ({ mark, ...this.#measure(mark, near, corner) }));
-    placed(this.#layer, { "--clear": clear });
+    placed(this.layer, { "--clear": clear });
     for (const { mark, bar, pieces, brackets } of measured) {
-      const group = this.#drawn.get(mark) ?? this.#layer.appendChild(this.#build(mark));
+      const group = this.#drawn.get(mark) ?? this.layer.appendChild(this.#build(mark));
       this.#drawn.set(mark, group);
       this.#describe(group, restyle(mark));
       placed(group, bar).style.setProperty(this.#side, `${(this.#columns.get(mark) ?? 0) * this.#columnWidth}px`);

@@ -28,6 +28,7 @@
  * @property {(mark: Mark) => Partial<Pick<Mark, "label" | "description" | "color">> | undefined} [restyle]
  * @property {(canvas: Canvas) => number[]} [roomAbove] The pixels that are needed above each row's words.
  * @property {(canvas: Canvas) => void} [draw] Called once the rows have their places.
+ * @property {(layer: HTMLElement) => void} [tag] Called when marks have been drawn, in a sheet or the margin, to give them classes.
  */
 
 /**

@@ -2,7 +2,7 @@
 // Marks lie over the text and never in it, so letters join, wrap and copy as if they were not there.
 
 import { arrange, h } from "../lib/dom.js";
-import { placeOf } from "./lines.js";
+import { insertAt } from "./lines.js";
 import { measureRows, offsetInside } from "./measure.js";
 import { RIGHT_TO_LEFT } from "./places.js";
 import { stack } from "./tracks.js";
@@ -168,11 +168,7 @@ function drawBar({ part: { mark, first, begun, boxes }, label, labelLeft, labelW
  * @param {{row: Row, above: number, below: number, inside: number}} room
  */
 function makeRoom({ row: { line, isFirst, isLast }, above, below, inside }) {
-  const strut = (/** @type {number} */ raised) => {
-    const range = new Range();
-    range.setStart(...placeOf([line], inside));
-    range.insertNode(placed(h("span", { className: "strut" }), { "vertical-align": raised }));
-  };
+  const strut = (/** @type {number} */ raised) => insertAt(line, inside, placed(h("span", { className: "strut" }), { "vertical-align": raised }));
   if (above && isFirst) line.element.style.paddingTop = `${above}px`;
   else if (above) strut(above);
   if (below && isLast) line.element.style.paddingBottom = `${below}px`;

@@ -279,6 +279,7 @@ export class TextView {
     const units = { start: near[0]?.start ?? 0, end: near.at(-1)?.end ?? 0 };
     this.#margin.draw(this.offsets.toPoints(units), (mark) => restyled(mark, this.#overlays));
     this.#margin.emphasise(this.#picked);
+    for (const overlay of this.#overlays) overlay.tag?.(this.#margin.layer);
   }
 
   /** @param {Sheet} sheet */
@@ -303,7 +304,10 @@ export class TextView {
     const rows = paint(this.offsets.text, sheet, marks.map((mark) => restyled(mark, this.#overlays)), this.laneNames, roomAbove);
     sheet.element.style.minHeight = "";
     this.#setting?.shade(sheet);
-    for (const overlay of this.#overlays) overlay.draw?.({ ...canvas, rows });
+    for (const overlay of this.#overlays) {
+      overlay.tag?.(sheet.layer);
+      overlay.draw?.({ ...canvas, rows });
+    }
     this.#emphasise(sheet);
   }
 
