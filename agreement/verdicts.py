@@ -8,7 +8,7 @@ from agreement.headlines import why_no_interval
 from agreement.measures.shapes import (
     Change,
 )
-from common.filters import counted, figure
+from common.filters import counted, figure, shown_difference
 from common.text import quoted_list
 
 # An interval that holds zero and is wider than this says little either way.
@@ -32,6 +32,12 @@ class Verdict:
     @property
     def has_moved(self) -> bool:
         return self.direction in ("rose", "fell")
+
+    @property
+    def shown_change(self) -> float | None:
+        if self.before is None or self.after is None:
+            return None
+        return shown_difference(self.before, self.after)
 
 
 class Wording(NamedTuple):
@@ -102,9 +108,10 @@ def allowance(tests: int) -> str:
 
 
 def _judged(change: Change, documents: int, lacks_work: bool, unit: str, words: Wording) -> tuple[str, str]:
-    if change["change"] is None:
+    before, after = change["before"], change["after"]
+    if change["change"] is None or before is None or after is None:
         return "incomparable", f"cannot be compared. {change['reason']}"
-    course = words.course.format(before=figure(change["before"]), after=figure(change["after"]))
+    course = words.course.format(before=figure(before), after=figure(after))
     course += "" if change["exact"] else " (not exact)"
     if change["interval"] is None:
         reason = why_no_interval(change["reason"] or "", documents)
@@ -113,7 +120,7 @@ def _judged(change: Change, documents: int, lacks_work: bool, unit: str, words: 
     if low > 0 or high < 0:
         direction, (verb, noun) = ("rose", words.up) if low > 0 else ("fell", words.down)
         least, most = map(figure, sorted([abs(low), abs(high)]))
-        size = figure(abs(change["change"]))
+        size = figure(abs(shown_difference(before, after)))
         return (
             direction,
             f"{verb} by {size}, {course}. The true {noun} is likely between {least} and {most}.",

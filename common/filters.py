@@ -59,6 +59,11 @@ def figure(value: float | None) -> str:
     return "–" if value is None or value == "" else f"{value:z.2f}".replace("-", "−")
 
 
+def shown_difference(before: float, after: float) -> float:
+    """The difference between two figures as they are shown, so that the reader's own subtraction gives it."""
+    return round(after, 2) - round(before, 2)
+
+
 @register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None or share == "" else f"{share:.0%}"

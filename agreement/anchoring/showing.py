@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from agreement.anchoring.measuring import Anchoring, Between, Gap
 from agreement.models import Report
 from agreement.verdicts import TOO_WIDE
-from common.filters import figure
+from common.filters import figure, shown_difference
 
 
 class Finding(NamedTuple):
@@ -48,8 +48,10 @@ def finding_of(gaps: list[Gap]) -> Finding:
 def _stated(gap: Gap) -> str:
     whom: dict[Between, str] = {"model": "between people and the model", "people": "among people"}
     low, high = gap["interval"] or (None, None)
+    before, after = gap["unassisted"], gap["assisted"]
+    difference = None if before is None or after is None else shown_difference(before, after)
     return (
-        f"{gap['title']} {whom[gap['between']]} is {figure(gap['assisted'])} with suggestions and "
-        f"{figure(gap['unassisted'])} without, a difference of {figure(gap['difference'])} "
+        f"{gap['title']} {whom[gap['between']]} is {figure(after)} with suggestions and "
+        f"{figure(before)} without, a difference of {figure(difference)} "
         f"({figure(low)} to {figure(high)})."
     )

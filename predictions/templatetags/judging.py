@@ -7,6 +7,8 @@ from django.utils.http import urlencode
 
 from agreement.hiding_names import hide_guideline_name
 from annotation.models import Round
+from common.filters import shown_difference
+from predictions.judging.against_gold import AtVersion
 from predictions.judging.disagreements import Group
 from predictions.judging.methods import methods, stated
 from predictions.judging.models import Judgement
@@ -18,6 +20,13 @@ from projects.models import Member, Project
 
 register = template.Library()
 register.filter(stated)
+
+
+@register.filter
+def shown_change(rows: list[AtVersion], index: int) -> float | None:
+    """From the row before the one at `index`."""
+    before, after = (row["score"]["value"] for row in rows[index - 1 : index + 1])
+    return None if before is None or after is None else shown_difference(before, after)
 
 
 @register.filter

@@ -72,6 +72,22 @@ def test_a_verdict_gives_the_interval_and_the_true_reason(after, interval, reaso
     assert ("too few" in said) == ("too few" in sentence)
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "sentence", "shown"),
+    [
+        (0.834, 0.936, "rose by 0.11, from 0.83 to 0.94.", 0.11),
+        (0.944, 0.826, "fell by 0.11, from 0.94 to 0.83.", -0.11),
+        (-0.104, 0.104, "rose by 0.20, from −0.10 to 0.10.", 0.2),
+    ],
+)
+def test_the_figures_of_a_verdict_add_up_as_they_are_shown(before, after, sentence, shown):
+    size = after - before
+    change = {"before": before, "after": after, "change": size, "exact": True, "reason": None}
+    found = verdict("Gamma", change | {"interval": [size - 0.05, size + 0.05]}, 40)
+    assert found.sentence.startswith(sentence)
+    assert (found.shown_change, found.change) == (pytest.approx(shown), size)
+
+
 @on_database
 def test_other_settings_stop_only_gamma_until_a_button_makes_them_alike(cast, client_of):
     annotated(cast, "Before", 10)

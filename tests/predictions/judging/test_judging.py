@@ -233,7 +233,9 @@ def test_versions_are_compared_on_the_same_documents_across_a_rename(study, cast
     change = versions["rows"][1]["change"]
     margin = 2.0227 * (before * (1 - before) / 39) ** 0.5  # Student's t with 39 degrees of freedom
     assert change["interval"] == pytest.approx([1 - before - margin, 1 - before + margin], abs=1e-4)
-    assert "By guideline version" in study.client.get(f"/rounds/{study.round.pk}/models/{later.pk}/").text
+    page = study.client.get(f"/rounds/{study.round.pk}/models/{later.pk}/").text
+    assert "By guideline version" in page
+    assert f">+{1 - float(f'{before:.2f}'):.2f} <" in page
 
 
 def test_a_run_whose_label_has_no_single_meaning_here_gets_no_verdict(study, cast):
