@@ -117,6 +117,8 @@ def round_page(request: HttpRequest, round_id: int) -> HttpResponse:
     if (mine := counts.get(member.pk)) and round_.group:
         waiting = member.assignments.filter(status__in=UNFINISHED, round__gt=round_.pk).values("round")
         context["other_work"] = None if mine["left"] else Round.objects.filter(pk__in=waiting).first()
+        later = member.assignments.filter(round__gt=round_.pk)
+        context["awaits_next_text"] = round_.in_discussion and not member.is_lead and not later.exists()
         editing = Editor.objects.filter(member=member, guideline=round_.group.guideline_id)
         context["own_guideline"] = editing.values_list("guideline", flat=True).first()
     if member.is_lead:

@@ -38,7 +38,12 @@ class Student:
         editor.tap_submit() if self.on_tablet else editor.submit()
 
     def follow(self, name):
-        self.page.get_by_role("link", name=name).first.click()
+        self.page.get_by_role("link", name=name).first.click(timeout=30_000)
+
+    def go_on(self, *, from_result):
+        """The page of a result offers the next work by itself."""
+        for name in ["Go on to"] if from_result else ["Overview", "Annotate"]:
+            self.follow(name)
 
 
 def set_up_class(lecturer, folder):
@@ -91,7 +96,7 @@ def test_a_class(live_server, worker, client, page, new_context, tmp_path):
     students = [
         Student(new_context(**({} if n else TABLET)), name, on_tablet=not n) for n, name in enumerate(NAMES)
     ]
-    anna, ming, sean, _ = students
+    anna, ming, sean, zoe = students
     anna.page.add_init_script("addEventListener('touchend', () => (sessionStorage.touched = 'yes'), true)")
     for number, student in enumerate(students):
         join(student.page, live_server.url + link[link.index("/class/") :], student.name)
@@ -108,6 +113,7 @@ def test_a_class(live_server, worker, client, page, new_context, tmp_path):
     anna.follow("You and 李明, side by side")
     expect(anna.page.locator(".pair dd")).to_have_text(["1", "1", "1"])
     expect(anna.page.locator("body")).not_to_contain_text("Zoë")
+    expect(zoe.page.locator("#own-result .figure")).to_be_visible(timeout=30_000)
 
     # One pair publishes its rule, and the other only saves it.
     for student, button in (ming, "Publish version 1"), (sean, "Save draft"):
@@ -118,8 +124,7 @@ def test_a_class(live_server, worker, client, page, new_context, tmp_path):
     lecturer.get_by_role("button", name="Move all groups to the next text").click()
     expect(lecturer.get_by_role("heading", name="Text 2")).to_be_visible()
     for number, student in enumerate(students):
-        student.follow("Overview")
-        student.follow("Annotate")
+        student.go_on(from_result=student is zoe)
         expect(student.page.locator("#guideline")).to_contain_text(f"says {(ming, sean)[number // 2].name}")
         student.annotate(with_title=False)
     expect(lecturer.get_by_role("heading", name="Each group")).to_be_visible(timeout=30_000)
@@ -127,6 +132,8 @@ def test_a_class(live_server, worker, client, page, new_context, tmp_path):
     assert figures_on(lecturer) == [1, 1]
     went = re.compile(r"Gamma went from 0\.\d\d to 1\.00\. Cannot tell")
     expect(lecturer.locator(".outcome")).to_contain_text(went, timeout=30_000)
+    earlier = f"On Text 1: {before[0]:.2f}"
+    expect(ming.page.locator("#own-result")).to_contain_text(earlier, timeout=30_000)
 
     ming.page.get_by_role("link", name="Rate this guideline").click(timeout=30_000)
     ming.page.get_by_text("Rate this version", exact=True).click()
@@ -142,8 +149,7 @@ def test_a_class(live_server, worker, client, page, new_context, tmp_path):
     lecturer.get_by_role("button", name="Start the trial").click()
     expect(lecturer.get_by_text("4 people, with 8 submissions still to come")).to_be_visible()
     for number, student in enumerate(students):
-        student.follow("Overview")
-        student.follow("Annotate")
+        student.go_on(from_result=student is not ming)
         for _ in range(2):
             student.annotate(with_title=number == 3)
     lecturer.get_by_role("link", name="Table of guidelines").click(timeout=30_000)
