@@ -90,7 +90,12 @@ POINTS = [
         "Say what each is, and how it differs from its neighbours.",
         _definitions,
     ),
-    Point("extent", "Say what a span covers", "A word, a phrase, a sentence or a longer passage?"),
+    Point(
+        "extent",
+        "Say what a span covers",
+        "A word, a phrase, a sentence or a longer passage?",
+        about_spans=True,
+    ),
     Point(
         "borders",
         "Fix its borders",
@@ -141,9 +146,9 @@ def checklist(scheme: Scheme, ticked: Collection[str]) -> list[Finding]:
 
 
 def _finding(point: Point, scheme: Scheme, ticked: Collection[str]) -> Finding:
-    if point.check is None:
-        return Finding(point, "met" if point.id in ticked else "open", [])
     if point.about_spans and not scheme.categories:
         return Finding(point, "irrelevant", [])
+    if point.check is None:
+        return Finding(point, "met" if point.id in ticked else "open", [])
     gaps = point.check(scheme)
     return Finding(point, "open" if gaps else "met", gaps)

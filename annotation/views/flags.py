@@ -41,6 +41,7 @@ def flag_list(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "member": member,
         "form": form,
+        "has_flags": bool(page) or visible_flags(member).exists(),
         "page": page,
         "rows": list(zip(page, excerpts(places), strict=True)),
         "nameless": nameless_rounds(member),

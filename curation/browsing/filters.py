@@ -244,6 +244,11 @@ class CaseFilterForm(forms.Form):
         slots["category"] += [""] * (len(slots["category"]) < 2 and bool(self.categories))
         return slots
 
+    def uses_more_filters(self) -> bool:
+        """Whether one of those is set that the page otherwise folds away."""
+        names = ("annotator", "between", "dissenter", "document", "cause", "order", "names")
+        return any(value for name in names for value in cast(QueryDict, self.data).getlist(name))
+
     def unplaced_errors(self) -> list[str]:
         """Those of the fields that the page does not draw in the usual way."""
         names = ("question", "structure", "category", "annotator", "between", "leading", "trailing")

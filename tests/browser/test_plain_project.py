@@ -47,3 +47,29 @@ def test_no_page_has_a_new_heading_control_or_term(live_server, transactional_db
         assert shown - set(before[name]) == WAYS_IN.get(name, set()), name
         assert len(shown) > len(before[name]) / 2, name
         assert not re.search(TERMS, main.inner_text().replace(STRUCTURE, "")), name
+
+    page.goto(live_server.url + reverse("cases", args=[round_.pk]))
+    labels = page.locator(".case-filters label").filter(visible=True)
+    expect(labels).to_have_text(["Show", "Label", "Decided"])
+    page.get_by_text("More filters").click()
+    page.get_by_label("Document", exact=True).fill("note-10")
+    page.get_by_role("button", name="Filter", exact=True).click()
+    expect(page.locator(".case")).to_have_count(1)
+    expect(page.get_by_label("Document", exact=True)).to_be_visible()
+
+    page.goto(live_server.url + reverse("flags", args=[cast.project.pk]))
+    expect(page.locator("main form")).to_have_count(0)
+
+    page.goto(live_server.url + pages["draft"])
+    page.get_by_role("button", name="Checklist").click()
+    points = page.locator(".checklist li").filter(visible=True)
+    expect(points).to_have_count(5)
+    page.get_by_role("button", name="Add a category").click()
+    page.keyboard.type("Person")
+    expect(points).to_have_count(10)
+    expect(page.get_by_label("Selections cover")).to_be_visible()
+
+    sign_in(page.context, client, cast.ann.user, live_server.url)
+    page.goto(live_server.url + cast.ann.assignments.first().get_absolute_url())
+    expect(page.locator("#keys")).to_contain_text("Flag a doubt")
+    expect(page.locator("#keys")).not_to_contain_text(re.compile("span|categor"))

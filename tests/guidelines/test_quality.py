@@ -46,10 +46,8 @@ def test_a_tick_settles_only_what_cannot_be_checked():
 
 
 def test_questions_alone_need_no_advice_about_spans():
-    assert list(still_open(questions=[{"id": "q", "name": "Q", "labels": ["a"]}])) == [
-        "definitions",
-        "examples",
-    ]
+    found = still_open([], questions=[{"id": "q", "name": "Q", "labels": ["a"]}])
+    assert list(found) == ["theory", "definitions", "examples", "order", "dependencies"]
 
 
 def test_a_long_flat_list_is_advised_to_take_levels():

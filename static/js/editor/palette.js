@@ -20,7 +20,7 @@ export function showPalette({ marking, keys, keymap, menu }) {
     return h("button", { ...props, "aria-keyshortcuts": key ?? "" }, h("bdi", {}, name), keyCap(key));
   });
   menu.sources.push(() => entries);
-  const find = { className: "quiet", onclick: () => menu.open(entries), onmousedown: keepSelection, "aria-keyshortcuts": "Enter" };
+  const find = { className: "quiet", hidden: entries.length < 2, onclick: () => menu.open(entries), onmousedown: keepSelection, "aria-keyshortcuts": "Enter" };
   fill(byId("palette"), h("button", find, "Find a category"), ...buttons);
 
   const draw = () =>
