@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.db.backends.signals import connection_created
@@ -29,8 +30,8 @@ def main(role: str) -> None:
     from jobs.worker import help_with_parts, sign_off, work
 
     farewells.append(sign_off)
-    if role == Lane.SHORT:
-        threading.Thread(target=_warm_up, daemon=True).start()
+    if role in (Lane.SHORT, Lane.LONG):
+        threading.Thread(target=_warm_up, args=[role], daemon=True).start()
     if role in (Lane.SHORT, Lane.NETWORK):
         return work(role)
     from agreement.measures.cores import using_cores
@@ -39,15 +40,26 @@ def main(role: str) -> None:
         return help_with_parts() if role == HELPER else work(role)
 
 
-def _warm_up() -> None:
-    """Small reports run in this process. It compiles the solver, and the others load that from the cache."""
+def _warm_up(lane: str) -> None:
+    """Load the solver before a report needs it. A process that was started for a long job keeps to that."""
     time.sleep(SECONDS_BEFORE_WARMING)
+    from jobs.models import Lane
     from jobs.registry import load_handlers
+    from jobs.worker import active_runs
 
+    if lane == Lane.LONG and active_runs:
+        return
     load_handlers()
-    from agreement.measures.warming import warm_up
+    from agreement.measures import warming
 
-    warm_up()
+    # The processes take turns, so that one compiles the solver and the others load it from the cache.
+    with open(warming.__file__, "rb") as turn:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # A network drive may have no such locks.
+                fcntl.flock(turn, fcntl.LOCK_EX)
+        warming.warm_up()
 
 
 def _use_one_core(connection: Any, **signal: Any) -> None:
