@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import BigIntegerField, Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Substr
 
 from annotation.access import exposed_documents
@@ -79,11 +80,11 @@ def _without_keys(round_: Round) -> QuerySet[Assignment]:
     return round_.assignments.exclude(document__in=AnswerKey.objects.filter(round=round_).values("document"))
 
 
-def rounds_with_work_left(rounds: QuerySet[Round], left: Q | Exists = Q()) -> QuerySet[Round]:  # noqa: B008
-    """Those with a free place in their queue, or an unfinished assignment that passes the filter `left`."""
+def rounds_with_work_left(rounds: QuerySet[Round], *left: Combinable | Q) -> QuerySet[Round]:
+    """Those with a free place in their queue, or an unfinished assignment that passes the filters `left`."""
     # Each order is that of an index. Given EXISTS, PostgreSQL may read the whole table for each round.
     free = QueuedDocument.objects.filter(round=OuterRef("pk"), free__gt=0).order_by("position")
-    unfinished = Assignment.objects.filter(left, round=OuterRef("pk"), status__in=UNFINISHED)
+    unfinished = Assignment.objects.filter(*left, round=OuterRef("pk"), status__in=UNFINISHED)
     firsts = free.values("position")[:1], unfinished.order_by("annotator_id").values("annotator")[:1]
     first = Coalesce(*map(Subquery, firsts), output_field=BigIntegerField())
     return rounds.alias(first_left=first).filter(first_left__isnull=False)

@@ -106,7 +106,8 @@ class Cases(InDiscussion, generics.ListAPIView[ListedCase]):
                 {name: list(map(str, found)) for name, found in form.errors.items()}
             )
         current_list(self.round, wait=True)
-        ids: Any = self.paginate_queryset(case_ids(form, self.member))
+        found: Any = case_ids(form, self.member)
+        ids: Any = self.paginate_queryset(found)
         rows = ListedCase.objects.in_bulk(ids)
         cases = [rows[pk] for pk in ids if pk in rows]
         return self.get_paginated_response(self.get_serializer(cases, many=True).data)

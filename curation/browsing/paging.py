@@ -1,6 +1,7 @@
 """Counts the cases that the filters let through and finds a page of them, without sorting them all."""
 
 from functools import cached_property
+from typing import Any
 
 from django.db import connection
 from django.db.models import Count, F, Max, Min, QuerySet
@@ -23,8 +24,12 @@ class WorstFirst:
         self._as_stored, self._by_disorder = as_stored, by_disorder
 
     @cached_property
-    def _found(self) -> dict[str, float]:
-        return self._as_stored.aggregate(count=Count("*"), least=Min("disorder"), most=Max("disorder"))
+    def _found(self) -> dict[str, Any]:
+        """The count, and the bounds within which the index has to be followed."""
+        bounds = {"disorder__gte": Min("disorder"), "disorder__lte": Max("disorder")}
+        if connection.vendor == "postgresql":  # It would read the rows on documents that are hidden.
+            bounds |= {"document__gte": Min("document"), "document__lte": Max("document")}
+        return self._as_stored.aggregate(count=Count("*"), **bounds)
 
     def count(self) -> int:
         return int(self._found["count"])
@@ -32,13 +37,13 @@ class WorstFirst:
     def __getitem__(self, page: slice) -> list[int]:
         if page.start >= page.stop:
             return []
-        count, found = self.count(), self._found
+        count = (bounds := dict(self._found)).pop("count")
         to_pass = min(page.stop, count - page.start)
         # The index leads to the rows out of order, which takes about four times as long for each.
         if count <= MOST_SORTED and 4 * to_pass > count:
             rows = self._as_stored
         else:
-            rows = self._by_disorder.filter(disorder__range=(found["least"], found["most"]))
+            rows = self._by_disorder.filter(**bounds)
         if to_pass == page.stop:
             return list(rows[page])
         return list(rows.reverse()[count - page.stop : to_pass])[::-1]
