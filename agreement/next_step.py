@@ -16,6 +16,7 @@ from annotation.queue.models import QueueState
 from annotation.queue.queries import queue_of
 from annotation.sets.queries import is_running
 from common.filters import counted
+from curation.browsing.listing import is_settled
 from guidelines.actions import current_draft
 from guidelines.queries import latest_version
 
@@ -100,27 +101,22 @@ def after_round(
     ):
         states.remove(State.NOT_JUDGED)
         if states <= {State.ENOUGH}:
-            sentence = (
-                f"Nothing stands out on {' or '.join(unjudged.values())}, and no threshold applies. If the "
-                "figures will do, settle the remaining disagreements and export the gold."
-            )
-            return NextStep(sentence, "Adjudicate", reverse("gold", args=[round_.pk]))
+            opening = f"Nothing stands out on {' or '.join(unjudged.values())}, and no threshold applies."
+            return _to_gold(round_, f"{opening} Judge whether the figures will do.")
     has_table = is_codebook(report.scheme)
     if states <= {State.ENOUGH}:
         opening = (
             "Every variable is ready, so coding can begin." if has_table else "Agreement is good enough."
         )
-        sentence = (
-            f"{opening if states else ''} Settle the remaining disagreements, and export the gold.".strip()
-        )
-        return NextStep(sentence, "Adjudicate", reverse("gold", args=[round_.pk]))
+        return _to_gold(round_, opening if states else "")
     awaits_discussion = not round_.in_discussion and round_.cases.filter(disorder__gt=0).exists()
     if states <= {State.ENOUGH, State.CANNOT_TELL} and has_team and not awaits_discussion:
         sentence = "More documents would tell whether agreement is good enough."
         if has_table:
-            more = readiness_of(report).more_documents
+            readiness = readiness_of(report)
+            more = readiness.more_documents
             amount = f"About {counted(more, 'more document')}" if more else "More documents"
-            sentence = f"{amount} would tell whether coding can begin."
+            sentence = f"{amount} would tell whether coding can begin.{readiness.neediest if more else ''}"
         return NextStep(sentence, "Open another round", reverse("new-round", args=[round_.project_id]))
     if has_team and not round_.in_discussion:
         return NextStep(
@@ -128,6 +124,15 @@ def after_round(
         )
     sentence = f"See where the annotators differ most, and settle that in {draft.title}."
     return NextStep(sentence, "See what to fix first", report_page)
+
+
+def _to_gold(round_: Round, opening: str) -> NextStep:
+    if is_settled(round_):
+        sentence = f"{opening} No disagreement is left to settle, so export the gold."
+        export = reverse("export", args=[round_.project_id])
+        return NextStep(sentence.strip(), "Export the gold", f"{export}?offer&labels=gold&round={round_.pk}")
+    sentence = f"{opening} Settle the remaining disagreements, and export the gold."
+    return NextStep(sentence.strip(), "Adjudicate", reverse("gold", args=[round_.pk]))
 
 
 def _waiting(counts: dict[str, int], page: str) -> NextStep:

@@ -24,6 +24,7 @@ from curation.models import Decision, Evaluation
 from curation.outdated import Outdated
 from curation.scores import Score
 from guidelines.queries import latest_version
+from jobs.models import JobStatus
 from jobs.queue import enqueue
 from projects.models import Member
 
@@ -65,6 +66,16 @@ def request_evaluation(round_: Round, rule: Rule) -> Evaluation:
         evaluation.job = enqueue("evaluation", lane_for_rounds([round_.pk]), evaluation_id=evaluation.pk)
         evaluation.save(update_fields=["job"])
     return evaluation
+
+
+def followed_evaluation(round_: Round, rule: Rule, stamp: str) -> Evaluation | None:
+    """Queue one that is missing or out of date. After a failure or a cancellation, a lead has to ask."""
+    found = round_.evaluations.filter(rule=rule).select_related("job").first()
+    if found is None:
+        is_due = round_.assignments.filter(status=Status.SUBMITTED).exists()
+    else:
+        is_due = found.stamp != stamp and (not found.job or found.job.status == JobStatus.DONE)
+    return request_evaluation(round_, rule) if is_due else found
 
 
 def evaluate(round_: Round, rule: Rule, progress: Callable[[float], None]) -> dict[str, Any]:

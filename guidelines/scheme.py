@@ -317,6 +317,10 @@ class Scheme(Part):
         scheme.questions = [question.carried_forward() for question in scheme.questions]
         return scheme
 
+    def is_one_plain_question(self) -> bool:
+        has_more = self.categories or self.boundary_task or len(self.questions) != 1
+        return not has_more and self.questions[0].is_plain
+
     def category_names(self) -> dict[str, str]:
         return {category.id: category.name for category in self.categories}
 

@@ -1,10 +1,11 @@
 """What to fix first: the stored advice in order, and a place to start where no pattern stands out."""
 
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
 from agreement.enough import State
-from agreement.findings.advice import Advice, Filters, about, listed, of_question, task_of
+from agreement.findings.advice import FEWEST_CASES, Advice, Filters, about, listed, of_question, task_of
 from agreement.findings.coverage import DOMINANT
 from agreement.findings.source_shares import sources_of
 from agreement.headlines import Kappa, extremes, label_kappas
@@ -129,7 +130,9 @@ def _alpha(row: Row) -> float:
 
 def _on_labels(report: Report, question: Question) -> Advice:
     title = "Read the disagreements on " + ("labels" if question.name == "label" else f"“{question.name}”")
-    text = "No label stands out, though in a small round a pattern can go unnoticed."
+    text = _most_involved(report, question) or (
+        "No label is clearly harder than the others, though in a small round a pattern can go unnoticed."
+    )
     action = "Look for what the guideline does not cover, and add it with examples."
     cases = about(question)
     ends = extremes(label_kappas(report.figures["questions"][question.name]))
@@ -143,6 +146,25 @@ def _on_labels(report: Report, question: Question) -> Advice:
         action = "Read its cases, then say in the guideline when it applies, with examples."
         cases = about(question, category=str(question.labels.index(worst.name)))
     return _start(question.id, title, text, action, cases)
+
+
+def _most_involved(report: Report, question: Question) -> str:
+    """Names the label that is in most mix-ups. Among few labels one always is, so it is not blamed."""
+    cells = report.findings.get("confusion", {}).get(question.id, [])
+    involved = Counter[str]()
+    for one, other, count in cells:
+        if one != other:
+            involved.update({one: count, other: count})
+    if len(involved) < 3:
+        return ""
+    (place, most), (_, second) = involved.most_common(2)
+    total = involved.total() // 2
+    if most == second or most < FEWEST_CASES or 2 * most <= total:
+        return ""
+    return (
+        f"“{question.labels[int(place)]}” is in {most:,} of the {total:,} mix-ups between two labels, "
+        "so begin with it. A label can be in many just because it is common, or lies between the others."
+    )
 
 
 def _start(key: str, title: str, text: str, action: str, cases: Filters) -> Advice:

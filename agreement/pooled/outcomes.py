@@ -154,6 +154,11 @@ def _rests_on(found: Contrast, basis: dict[str, Any]) -> str:
         f"This pools pairs of annotators over {both('document', found.same_documents)}, "
         f"read by {both(people, found.same_annotators)}."
     ]
+    if people == "group" and found.same_annotators and found.change["interval"]:
+        sentences.append(
+            "Each group is set against itself, so the range of a change can be narrower than a figure's own, "
+            "which also allows for how much groups differ and reaches far down from a figure near 1."
+        )
     if lacking := sum(found.missing):
         sentences.append(
             f"{counted(lacking, 'reading')} had no second submission, and the range allows for the hardest "

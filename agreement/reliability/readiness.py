@@ -18,6 +18,7 @@ class Readiness(NamedTuple):
     ready: int
     total: int
     more_documents: int | None = None  # about how many would tell for all that are in doubt
+    neediest: str = ""  # a sentence to append, on the variable or label that needs so many
 
     @property
     def sentence(self) -> str:
@@ -62,11 +63,26 @@ def readiness(rows: Sequence[Row], threshold: float, tasks: Sequence[Row] = ()) 
         return Readiness(State.NOT_YET, "Coding should not begin yet.", " ".join(sentences), *counts)
     needed = [own.judgement.more_documents for own in _parts(doubtful, State.CANNOT_TELL)]
     most, is_whole = max(filter(None, needed), default=None), all(needed) and not unknown
+    neediest = _neediest(doubtful, most) if most else ""
     if most:
         share = "" if is_whole else f" for {len(list(filter(None, needed)))} of them"
-        sentences.append(f"About {counted(most, 'more document')} would tell{share}.")
+        sentences.append(f"About {counted(most, 'more document')} would tell{share}.{neediest}")
     title = "It is too early to tell whether coding can begin."
-    return Readiness(State.CANNOT_TELL, title, " ".join(sentences), *counts, most if is_whole else None)
+    more = most if is_whole else None
+    return Readiness(State.CANNOT_TELL, title, " ".join(sentences), *counts, more, neediest)
+
+
+def _neediest(rows: Sequence[Row], most: int) -> str:
+    """Nothing needs saying where a single variable without labels is in doubt."""
+    if len(rows) == 1 and not rows[0].labels:
+        return ""
+    name = next(
+        f"the label “{own.name}” of “{row.name}”" if row.labels else f"“{row.name}”"
+        for row in rows
+        for own in _parts([row], State.CANNOT_TELL)
+        if own.judgement.more_documents == most
+    )
+    return f" That number is for {name}, which needs the most."
 
 
 def _parts(rows: Sequence[Row], state: State) -> list[Row]:

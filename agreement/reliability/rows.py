@@ -141,7 +141,8 @@ def _by_labels(labels: list[Row]) -> Judgement:
     if not all(needed):
         return Judgement(State.CANNOT_TELL, sentence, brief=brief)
     more = max(filter(None, needed))
-    sentence += f" If agreement stays as it is, about {counted(more, 'more document')} would tell."
+    sentence += f" If agreement stays as it is, about {counted(more, 'more document')} would tell"
+    sentence += f" for “{short[needed.index(more)].name}”, which needs the most." if len(short) > 1 else "."
     return Judgement(State.CANNOT_TELL, sentence, more, brief)
 
 

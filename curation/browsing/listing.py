@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from math import ceil
 
 from django.db import connection, transaction
+from django.db.models import Q
 
 from annotation.locks import lock_round
 from annotation.models import Round, Status
@@ -41,6 +42,14 @@ def current_list(round_: Round, *, wait: bool = False) -> CaseList:
         lock_round(round_)
         job = enqueue("cases", round_id=round_.pk)
         return CaseList.objects.update_or_create(round=round_, defaults={"job": job})[0]
+
+
+def is_settled(round_: Round) -> bool:
+    """Whether no case waits for a lead. A list that is behind cannot say so."""
+    texts = [own.id for own in round_.version.scheme.questions if own.kind == "text"]
+    disputed = (Q(disorder__gt=0) & ~Q(question__in=texts)) | Q(lacks_votes=True)
+    waiting = round_.cases.filter((disputed & Q(is_decided=False)) | Q(is_asked_again=True))
+    return CaseList.objects.filter(round=round_, revision=round_.revision).exists() and not waiting.exists()
 
 
 def refresh(round_: Round, progress: Callable[[float], None] = lambda share: None) -> CaseList:

@@ -27,8 +27,14 @@ class Rule(TextChoices):
 
 
 # The rule `unanimous` decides as `gold` does, so pages offer only one of the two.
-OFFERED_RULES = [(value, label) for value, label in Rule.choices if value != Rule.UNANIMOUS]
+RULES_FOR_SPANS = [(value, label) for value, label in Rule.choices if value != Rule.UNANIMOUS]
+OFFERED_RULES = [(value, label.removesuffix(", spans by majority")) for value, label in RULES_FOR_SPANS]
 STRICT = (Rule.GOLD, Rule.UNANIMOUS)
+
+
+def offered_rules(schemes: Iterable[Scheme]) -> list[tuple[str, str]]:
+    """Their titles speak of spans only where there can be some."""
+    return RULES_FOR_SPANS if any(scheme.categories for scheme in schemes) else OFFERED_RULES
 
 
 def settle_span(case: SpanCase, scheme: Scheme, rule: Rule, *, is_finished: bool) -> None:

@@ -9,13 +9,15 @@ from django.views.decorators.http import require_POST
 
 from annotation.access import access_round, blind_to
 from annotation.excerpts import excerpts
+from annotation.models import UNFINISHED, Round
 from annotation.pooled import Withheld
 from common.downloads import download
 from common.pages import page_of
 from common.spreadsheets import CSV_TYPE, csv_lines
 from curation.browsing.filters import structures_of
-from curation.evaluations import is_withheld, request_evaluation, stamp_of
-from curation.gold import OFFERED_RULES, Rule
+from curation.evaluations import followed_evaluation, is_withheld, request_evaluation, stamp_of
+from curation.gold import Rule, offered_rules
+from curation.gold.rules import STRICT
 from curation.score_tables import numbers_in, score_rows, scored, subjects
 from guidelines.queries import latest_heir
 from guidelines.scheme import Scheme
@@ -28,14 +30,16 @@ SHOWN = 8
 class RuleForm(forms.Form):
     rule = forms.ChoiceField(label="Where no lead has decided", choices=Rule.choices)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if self.initial.get("rule") != Rule.UNANIMOUS:
-            self.fields["rule"].widget.choices = OFFERED_RULES
+
+def _rule_form(rule: Rule, scheme: Scheme) -> RuleForm:
+    form = RuleForm(initial={"rule": rule})
+    if rule != Rule.UNANIMOUS:
+        form.fields["rule"].widget.choices = offered_rules([scheme])
+    return form
 
 
 def _rule(request: HttpRequest) -> Rule:
-    form = RuleForm(request.POST or request.GET)
+    form = RuleForm(request.POST if "rule" in request.POST else request.GET)
     return Rule(form.cleaned_data["rule"]) if form.is_valid() else Rule.MAJORITY
 
 
@@ -45,12 +49,13 @@ def gold_page(request: HttpRequest, round_id: int) -> HttpResponse:
     if request.method == "POST":
         request_evaluation(round_, rule)
         return redirect(reverse("gold", args=[round_id], query={"rule": rule}))
-    evaluation = round_.evaluations.filter(rule=rule).select_related("job").first()
+    stamp = stamp_of(round_)
+    evaluation = followed_evaluation(round_, rule, stamp)
     context: dict[str, Any] = {
         "member": member,
         "round": round_,
         "rule": rule,
-        "form": RuleForm(initial={"rule": rule}),
+        "form": _rule_form(rule, scheme),
         "decisions": round_.decisions.count(),
         "has_later_version": latest_heir(round_.version) != round_.version,
         "job": evaluation and evaluation.job,
@@ -62,7 +67,8 @@ def gold_page(request: HttpRequest, round_id: int) -> HttpResponse:
         question = asked if (asked := request.GET.get("question")) in choices else next(iter(choices), "")
         context |= {
             "result": result,
-            "is_stale": evaluation.stamp != stamp_of(round_),
+            "is_stale": evaluation.stamp != stamp,
+            "is_lenient": rule not in STRICT and _needs_the_rule(result, round_),
             "open_cases": _in_context(result["listed"]["open"], member),
             "to_review": _in_context(result["listed"]["to_review"], member),
             "kinds": _by_kind(result, scheme),
@@ -77,6 +83,13 @@ def gold_page(request: HttpRequest, round_id: int) -> HttpResponse:
             "page": page_of(request, scored(result, scheme, question), 20),
         }
     return render(request, "curation/gold.html", context)
+
+
+def _needs_the_rule(result: dict[str, Any], round_: Round) -> bool:
+    """Whether cases are decided here that the rule `gold` may leave open."""
+    if result["decided"].keys() & {"majority", "dawid-skene", "median"}:
+        return True
+    return "single" in result["decided"] and round_.assignments.filter(status__in=UNFINISHED).exists()
 
 
 def _by_kind(result: dict[str, Any], scheme: Scheme) -> list[dict[str, Any]]:
@@ -104,7 +117,7 @@ def cancel_evaluation(request: HttpRequest, round_id: int) -> HttpResponse:
     for evaluation in round_.evaluations.select_related("job"):
         if evaluation.job:
             cancel(evaluation.job)
-    return redirect("gold", round_id)
+    return redirect(reverse("gold", args=[round_id], query={"rule": _rule(request)}))
 
 
 def scores_csv(request: HttpRequest, round_id: int) -> HttpResponseBase:

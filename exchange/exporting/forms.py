@@ -3,7 +3,7 @@ from typing import Any, cast
 
 from django import forms
 
-from curation.gold import OFFERED_RULES
+from curation.gold import offered_rules
 from exchange.exporting.export import Export
 from exchange.exporting.options import (
     ALL,
@@ -92,8 +92,6 @@ class ExportForm(forms.Form):
     def __init__(self, reader: Member, *args: Any) -> None:
         super().__init__(*args)
         self._reader = reader
-        rules = ("Gold, or training data, with disagreements decided by a rule", OFFERED_RULES)
-        self.fields["labels"].widget.choices = [LABELS[0], rules]
         self._rounds, titles = defaultdict(list), {}
         for round_ in reader.project.rounds.select_related("part_of"):
             whole = {f"set-{round_.part_of_id}": f"{round_.part_of}, all of it"} if round_.part_of else {}
@@ -112,6 +110,15 @@ class ExportForm(forms.Form):
         cast(forms.ChoiceField, self.fields["sample"]).choices = [("", "The most fully coded"), *samples]
         self.has_samples = len(samples) > 1
         self.has_versions = len(self._versions) > 1
+
+    def labels_field(self) -> forms.BoundField:
+        used = all_published(self._reader.project).filter(
+            pk__in=self._reader.project.rounds.values("version")
+        )
+        schemes = (version.scheme for version in used.defer("instructions"))
+        rules = ("Gold, or training data, with disagreements decided by a rule", offered_rules(schemes))
+        self.fields["labels"].widget.choices = [LABELS[0], rules]
+        return self["labels"]
 
     def format_field(self) -> forms.BoundField:
         """None that would be empty is offered, and the wide table only for more than one plain question."""

@@ -57,6 +57,22 @@ def test_no_page_has_a_new_heading_control_or_term(live_server, transactional_db
     expect(page.locator(".case")).to_have_count(1)
     expect(page.get_by_label("Document", exact=True)).to_be_visible()
 
+    guideline, manage = (
+        reverse("guideline", args=[cast.project.pk]),
+        reverse("manage-round", args=[round_.pk]),
+    )
+    for path, fold, controls in (
+        (guideline, "Models and rival guidelines", ["Let a model code…", "Start a rival from this version"]),
+        (manage, "Hand over unfinished documents", ["Hand over"]),
+        (manage, "Training and checks", ["Make a practice or a test", "Hidden checks"]),
+    ):
+        page.goto(live_server.url + path)
+        for name in controls:
+            expect(page.get_by_text(name, exact=True)).to_be_hidden()
+        page.get_by_text(fold).click()
+        for name in controls:
+            expect(page.get_by_text(name, exact=True)).to_be_visible()
+
     page.goto(live_server.url + reverse("flags", args=[cast.project.pk]))
     expect(page.locator("main form")).to_have_count(0)
 

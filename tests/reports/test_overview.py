@@ -7,9 +7,10 @@ import pytest
 
 from agreement.actions import compute_reports
 from annotation.actions.rounds import open_discussion, open_round
+from curation.decisions import decide
 from guidelines.actions import publish_draft, save_draft
 from jobs.watching import look
-from tests.support.cast import SCHEME
+from tests.support.cast import SCHEME, submit
 from tests.support.seminar import make_seminar, run_jobs, work
 
 pytestmark = pytest.mark.django_db
@@ -40,11 +41,26 @@ def test_the_next_step_leads_through_the_loop(client_of):
         open_round(second, name="Again", document_ids=seminar.ids, annotators=seminar.students).assignments, 0
     )
     compute_reports(project, lambda *_: None)
-    assert step() == "Adjudicate"
+    assert step() == "Export the gold"
     page = lead.get(project.get_absolute_url()).text
     # The verdict is about kappa, so kappa stands beside the alpha by which ordered labels are judged.
     assert "Ordinal alpha on Sentiment" in page
     assert "gives a near miss no credit: 1.00" in page
+
+
+def test_disagreements_are_to_be_settled_only_while_there_are_some(client_of):
+    seminar = make_seminar(students=2, texts=60, scheme=LABELS_ONLY)
+    pilot = open_round(seminar.version, name="Pilot", document_ids=seminar.ids, annotators=seminar.students)
+    submit(pilot, seminar.students[0], "story 0", mood=seminar.version.scheme.questions[0].labels[1])
+    work(pilot.assignments, 0)
+    compute_reports(seminar.project, lambda *_: None)
+    lead, overview = client_of(seminar.lead), seminar.project.get_absolute_url()
+    assert "Settle the remaining disagreements" in lead.get(overview).text
+    case = pilot.cases.get(disorder__gt=0)
+    decide(pilot, case.document_id, seminar.lead, case=case.key, label="neutral")
+    step = lead.get(overview).context["next_step"]
+    assert step.sentence == "Agreement is good enough. No disagreement is left to settle, so export the gold."
+    assert lead.get(step.url).context["form"]["labels"].value() == "gold"
 
 
 def test_a_small_round_without_a_difference_needs_more_documents_and_no_discussion(client_of):

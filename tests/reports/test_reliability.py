@@ -10,10 +10,11 @@ from lxml import html
 from agreement import measures
 from agreement.actions import request_report
 from agreement.downloads import standalone_report
+from agreement.enough import Judgement, State
 from agreement.models import Report
 from agreement.reliability.files import Paper, latex_lines
 from agreement.reliability.readiness import readiness
-from agreement.reliability.rows import variable_row
+from agreement.reliability.rows import Row, variable_row
 from agreement.summary_text import summary_lines
 from tests.support.cast import make_round
 from tests.support.codebook import ACTOR, CODEBOOK
@@ -249,3 +250,15 @@ def test_one_plain_question_has_no_table_and_its_download_keeps_to_the_pages_kap
     found = lead.get(f"/api/v1{path}reliability/").json()
     assert (found["judged_by"], found["rows"][0]["kappa"]["value"]) == ("kappa", judgement["value"])
     assert found["rows"][0]["sentence"] == judgement["sentence"]
+
+
+def test_the_number_of_documents_names_the_label_that_needs_them():
+    def doubtful(name, more, **rest):
+        return Row(name, Judgement(State.CANNOT_TELL, "", more), "nominal", **rest)
+
+    frames = doubtful("Frames", 3500, labels=[doubtful("cost", 40), doubtful("morality", 3500)])
+    assert readiness([doubtful("Tone", 90), frames], 0.8).detail.endswith(
+        "About 3,500 more documents would tell. "
+        "That number is for the label “morality” of “Frames”, which needs the most."
+    )
+    assert readiness([doubtful("Tone", 90)], 0.8).detail.endswith("About 90 more documents would tell.")

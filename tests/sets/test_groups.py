@@ -186,7 +186,9 @@ def test_twelve_pairs_with_one_text_each_can_tell(client_of):
     )
     assert compared["result"]["verdicts"]["gamma"] == gamma
     for page in second.get_absolute_url(), seminar.project.get_absolute_url():
-        assert gamma["sentence"] in lead.get(page).text
+        shown = lead.get(page).text
+        assert gamma["sentence"] in shown
+        assert "Each group is set against itself" in shown
 
 
 def test_a_student_gets_the_figure_of_their_groups_report_without_a_report(client_of):
