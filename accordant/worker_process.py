@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.db.backends.signals import connection_created
@@ -53,7 +54,7 @@ def _warm_up(lane: str) -> None:
     from agreement.measures import warming
 
     # The processes take turns, so that one compiles the solver and the others load it from the cache.
-    with open(warming.__file__, "rb") as turn:
+    with Path(warming.__file__).open("rb") as turn:
         if sys.platform != "win32":
             import fcntl
 

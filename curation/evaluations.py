@@ -68,13 +68,13 @@ def request_evaluation(round_: Round, rule: Rule) -> Evaluation:
     return evaluation
 
 
-def followed_evaluation(round_: Round, rule: Rule, stamp: str) -> Evaluation | None:
-    """Queue one that is missing or out of date. After a failure or a cancellation, a lead has to ask."""
+def followed_evaluation(round_: Round, rule: Rule, stamp: str, *, renews: bool) -> Evaluation | None:
+    """Queue one that is missing or, with `renews`, out of date. One that was stopped waits for a lead."""
     found = round_.evaluations.filter(rule=rule).select_related("job").first()
     if found is None:
         is_due = round_.assignments.filter(status=Status.SUBMITTED).exists()
     else:
-        is_due = found.stamp != stamp and (not found.job or found.job.status == JobStatus.DONE)
+        is_due = renews and found.stamp != stamp and (not found.job or found.job.status == JobStatus.DONE)
     return request_evaluation(round_, rule) if is_due else found
 
 

@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import messages
@@ -50,7 +51,9 @@ def gold_page(request: HttpRequest, round_id: int) -> HttpResponse:
         request_evaluation(round_, rule)
         return redirect(reverse("gold", args=[round_id], query={"rule": rule}))
     stamp = stamp_of(round_)
-    evaluation = followed_evaluation(round_, rule, stamp)
+    # The page reloads when its count ends. While people submit, another count then would never let it rest.
+    is_reloading = urlsplit(request.headers.get("Referer", ""))[2:4] == urlsplit(request.get_full_path())[2:4]
+    evaluation = followed_evaluation(round_, rule, stamp, renews=not is_reloading)
     context: dict[str, Any] = {
         "member": member,
         "round": round_,

@@ -89,8 +89,7 @@ async function follow(state) {
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       const fresh = page.querySelector("[data-job-state]");
       // Another kind of waiting may have begun, as when a discussion has opened and its figures are to come.
-      const isSame = fresh?.tagName === state.tagName && fresh.getAttribute("data-job-state") === state.getAttribute("data-job-state");
-      if (!fresh || !isSame) return location.replace(location.pathname + location.search);
+      if (fresh?.tagName !== state.tagName) return location.replace(location.pathname + location.search);
       if (!fresh.isEqualNode(state)) state.replaceChildren(...fresh.childNodes);
     }
   } catch {

@@ -7,7 +7,9 @@ from tests.browser.editor_page import sign_in
 from tests.support.cast import submit
 
 
-def test_figures_appear_even_if_the_next_count_follows_at_once(live_server, cast, client, page):
+def test_it_comes_to_rest_while_people_submit_and_counts_when_it_is_opened_again(
+    live_server, cast, client, page
+):
     submit(cast.round, cast.ann, "curie", mood="neutral")
     sign_in(page.context, client, cast.lead.user, live_server.url)
     url, held = f"{live_server.url}/rounds/{cast.round.pk}/gold/", []
@@ -26,6 +28,8 @@ def test_figures_appear_even_if_the_next_count_follows_at_once(live_server, cast
     submit(cast.round, cast.ann, "lovelace", mood="neutral")
     held[0].continue_()
     expect(page.get_by_text("1 of 1 submitted document")).to_be_visible()
+    expect(page.get_by_text("Count and score again")).to_be_visible()
+    page.goto(url)
     expect(page.get_by_text("They are being counted again")).to_be_visible()
     run_here(cast.round.evaluations.get().job)
     expect(page.get_by_text("2 of 2 submitted documents")).to_be_visible()

@@ -17,7 +17,7 @@ def test_it_counts_what_is_missing_or_outdated_and_keeps_the_last_figures(cast, 
     assert lead.get(f"/api/v1/rounds/{cast.round.pk}/evaluations/majority/").status_code == 404
     for _ in range(2):
         page = lead.get(url).text
-        assert f'data-job-state="{COUNTS.get().pk}"' in page
+        assert "data-job-state" in page
     run_here(COUNTS.get())
     assert "data-job-state" not in lead.get(url).text
 
