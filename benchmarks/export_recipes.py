@@ -209,6 +209,7 @@ def _run(folder: Path, *command: str | Path) -> str:
     }
     environment |= {
         "ACCORDANT_HOME": str(folder / "home"),
+        "DJANGO_SETTINGS_MODULE": "accordant.settings",
         "HF_DATASETS_CACHE": str(folder / "datasets"),
     }
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)

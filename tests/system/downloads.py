@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
+import venv
 
 import pytest
 from uv import find_uv_bin
@@ -83,3 +85,15 @@ def test_the_lowest_declared_versions_take_a_spreadsheet_to_a_report(uv, site, t
     check_spans(site)
     site.serve()
     assert site.get("/").status_code == 200
+
+
+def test_the_manuals_recipes_train_on_exported_gold(shared, tmp_path):
+    venv.create(prefix := tmp_path / "venv", with_pip=True)
+    python, needed = prefix / "bin/python", "benchmarks/recipe-requirements.txt"
+    for command in (
+        [python, "-m", "pip", "install", "--quiet", "--no-compile", "--requirement", needed],
+        [sys.executable, "-m", "benchmarks.export_recipes", "--python", python],
+    ):
+        done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+    shutil.rmtree(prefix)  # pytest would keep its gigabytes.

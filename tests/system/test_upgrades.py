@@ -92,7 +92,7 @@ def test_an_upgrade_shows_its_steps_and_loses_nothing_if_it_is_killed(site, requ
         install_database(CURRENT, site.home)
         padding = "CREATE TABLE padding AS SELECT randomblob(5000000); "
         endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
-        fatal_step = f"PRAGMA cache_spill=1; {ruin}{padding}{endless}"
+        fatal_step = f"PRAGMA cache_size=100; PRAGMA cache_spill=1; {ruin}{padding}{endless}"
 
         def is_half_way():
             return (site.home / "accordant.sqlite3").stat().st_size > 3_000_000
