@@ -6,10 +6,14 @@ A page is asked for through Django's test client, so the time includes middlewar
 no network. The first run adds 49 versions and more to the project, which takes a few minutes.
 """
 
+import gc
 import re
 import sys
+from importlib import import_module
 from itertools import chain
 from statistics import median
+
+from django.conf import settings
 
 from benchmarks.large_project import call_in, large_site, parser
 from benchmarks.timing import hardware, timed, verdict
@@ -24,6 +28,8 @@ def time_pages(only: str) -> None:
     from benchmarks import page_project
 
     page_project.extend()
+    import_module(settings.ROOT_URLCONF)
+    gc.freeze()  # Both servers do this once they have imported the pages.
     met = []
     for client, reader, path, address in chain(busy_project.visits(), page_project.visits()):
         if re.search(only, f"{reader} {path}"):
