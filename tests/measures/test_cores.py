@@ -13,9 +13,10 @@ from random import Random
 import joblib
 import pytest
 
-from agreement.measures import Document, Settings, Submission, gamma, measure, rounds, using_cores
+from agreement.measures import Document, Settings, Span, Submission, gamma, measure, rounds, using_cores
 from agreement.measures.chance import sampling
 from agreement.measures.cores import in_processes, in_threads, usable_cores
+from agreement.measures.spans import disorder
 
 from .oracles import random_spans
 
@@ -62,6 +63,21 @@ def test_threads_give_the_result_of_one_core(three_cores, monkeypatch, chance):
     assert threads == {threading.current_thread()}
     assert measure(documents, settings=settings) == alone
     assert len(threads) > 2
+
+
+def test_sums_too_large_to_be_exact_are_still_those_of_one_core(three_cores, monkeypatch):
+    monkeypatch.setattr(disorder, "shortened", dict)  # Rounding hides most differences in sums of this size.
+    random = Random(0)
+    team = [
+        Submission(
+            name, [Span(at, at + random.randint(8, 10), random.choice("AB")) for at in range(0, 20_000, 10)]
+        )
+        for name in "abc"
+    ]
+    documents, settings = [Document("long", "x" * 20_000, team)], Settings(samples=400, chance="shuffle")
+    with using_cores(1):
+        alone = measure(documents, settings=settings)
+    assert measure(documents, settings=settings) == alone
 
 
 def test_gamma_alone_is_that_of_the_whole_result():

@@ -129,7 +129,7 @@ def aligned_samples(
 
 
 def summable(values: np.ndarray) -> np.ndarray:
-    """Rounded to a binary grid, on which sums are exact and so the same however the work is batched."""
+    """Rounded to a binary grid, on which sums below 2 ** 27 are exact, whatever the order of their terms."""
     return np.round(values * 2.0**26) / 2.0**26
 
 

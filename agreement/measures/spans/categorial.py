@@ -1,7 +1,6 @@
 """The pairs of spans that an alignment puts together, and their sums for gamma-cat (Mathet 2017)."""
 
 from collections.abc import Sequence
-from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -52,8 +51,7 @@ def add_categorial(
     categories: list[str],
 ) -> None:
     """Add each aligned pair to the sums that `target` gives for its spans."""
-    keys, cells, terms = _cells(target, problems, leader, table, categories)
-    _add(sums, keys, cells, terms)
+    _add(sums, *_cells(target, problems, leader, table, categories))
 
 
 def add_sampled(
@@ -67,9 +65,10 @@ def add_sampled(
     """Add each chance sample to the sums that `target` gives for it, with what its variance takes."""
     sample = np.repeat(np.arange(len(target)), np.diff(problems.offsets))
     keys, cells, (weight, distance) = _cells(sample, problems, leader, table, categories)
-    cells, cell = np.unique(target[cells // len(keys)] * len(keys) + cells % len(keys), return_inverse=True)
     products = map(summable, (weight * weight, weight * distance, distance * distance))
-    _add(sums, keys, cells, [np.bincount(cell, term) for term in (weight, distance, *products)])
+    _add(
+        sums, keys, target[cells // len(keys)] * len(keys) + cells % len(keys), [weight, distance, *products]
+    )
 
 
 def _cells(
@@ -92,9 +91,15 @@ def _cells(
 
 
 def _add(sums: Sequence[Categorial], keys: list[str], cells: np.ndarray, terms: list[np.ndarray]) -> None:
-    for number, row in zip(cells.tolist(), np.column_stack(terms).tolist(), strict=True):
-        own, key = sums[number // len(keys)], keys[number % len(keys)]
-        own[key] = list(map(add, own[key], row)) if key in own else row
+    """Each term is added to its cell's sum in turn, so no digit depends on how the work was batched."""
+    used, cell = np.unique(cells, return_inverse=True)
+    places = [(sums[number // len(keys)], keys[number % len(keys)]) for number in used.tolist()]
+    begun = [at for at, (own, key) in enumerate(places) if key in own]
+    earlier = np.array([places[at][0][places[at][1]] for at in begun]).reshape(-1, len(terms))
+    cell = np.concatenate([np.array(begun, np.int64), cell])
+    totals = [np.bincount(cell, np.concatenate(both)) for both in zip(earlier.T, terms, strict=True)]
+    for (own, key), row in zip(places, np.column_stack(totals).tolist(), strict=True):
+        own[key] = row
 
 
 def shortened(sums: Categorial) -> Categorial:
